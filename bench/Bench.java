@@ -49,6 +49,11 @@ public final class Bench {
       for (String layout : List.of(args).subList(5, args.length)) {
         if (layout.equals("graph")) {
           new WalkBench(connection, args[0], args[1], args[2], Integer.parseInt(args[4])).run();
+        } else if (layout.equals("index")) {
+          SeedTable table = new SeedTable(Long.parseLong(args[3]), false);
+          table.create(connection, family("plain"), new Path("file://" + args[2] + "/staging"));
+          Ways ways = new Ways(connection, aggregates, List.of(args[0], "--hbase", args[1]), table);
+          new IndexBench(connection, ways, table, Integer.parseInt(args[4])).run();
         } else {
           new Bench(connection, aggregates, args, layout).run(layout);
         }

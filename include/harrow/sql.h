@@ -69,6 +69,7 @@ class Datum {
 struct QueryOptions {
   bool skip_bad_cells = false;
   size_t memory_bytes = size_t{1} << 30;
+  bool use_index = true;
 };
 
 struct Answer {

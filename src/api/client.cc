@@ -67,6 +67,7 @@ Answer Client::Query(const std::string& sql, const std::vector<Datum>& parameter
   std::ranges::transform(parameters, std::back_inserter(values), api::ValueOf);
   client::ReadOptions read = state_->StartClock();
   read.skip_bad_cells = options.skip_bad_cells;
+  read.use_index = options.use_index;
   read.memory_bytes = std::max(options.memory_bytes, kLeastMemory);
   client::Stats& stats = state_->stats;
   stats.notes.clear();

@@ -52,6 +52,7 @@ int Main(int argc, char** argv) {
   AddSweepCommands(app, context);
   AddTableCommands(app, context);
   AddDescribeCommand(app, context);
+  AddIndexCommands(app, context);
   AddPluginCommands(app, context);
   AddClusterCommands(app, context);
   const int status = RunCommand(app, argc, argv);

@@ -14,6 +14,7 @@ void AddDescribeCommand(CLI::App& app, Context& context);
 void AddClusterCommands(CLI::App& app, Context& context);
 void AddPluginCommands(CLI::App& app, Context& context);
 void AddSweepCommands(CLI::App& app, Context& context);
+void AddIndexCommands(CLI::App& app, Context& context);
 void AddWalkCommand(CLI::App& app, Context& context);
 
 // Asks first if it deletes, and prints the counts.

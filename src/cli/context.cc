@@ -102,6 +102,8 @@ Context::Context(CLI::App& app) {
       ->type_name("FILE");
   app.add_flag("--skip-bad-cells", read_.skip_bad_cells,
                "In a SELECT, take a cell that does not decode as NULL, and count it");
+  app.add_flag_callback(
+      "--no-index", [this] { read_.use_index = false; }, "Scan, even where an index would serve");
   app.add_flag("--yes", yes_, "Do not ask before removing data from HBase");
 }
 
@@ -182,10 +184,11 @@ void Context::ReportStats() const {
   const std::chrono::duration<double> elapsed = Clock::now() - started_;
   Say(fmt::format(
       R"({{"paths":{{{}}},"rows_read":{},"blocks_read":{},"client_calls":{},"server_calls":{},)"
-      R"("retries":{},"bytes_received":{},"bytes_spilled":{},"bad_cells":{},"cut":{},"seconds":{:.3f}}})",
+      R"("retries":{},"bytes_received":{},"bytes_spilled":{},"bad_cells":{},)"
+      R"("index_look_ups":{},"index_hits":{},"cut":{},"seconds":{:.3f}}})",
       fmt::join(paths, ","), stats_.rows_read, stats_.blocks_read, stats_.client_calls,
       stats_.server_calls, stats_.retries, stats_.bytes_received, stats_.bytes_spilled,
-      stats_.bad_cells, stats_.cut, elapsed.count()));
+      stats_.bad_cells, stats_.index_look_ups, stats_.index_hits, stats_.cut, elapsed.count()));
 }
 
 }  // namespace harrow::cli

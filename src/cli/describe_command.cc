@@ -1,7 +1,10 @@
+#include <absl/strings/ascii.h>
+
 #include <iostream>
 
 #include "cli/arguments.h"
 #include "cli/commands.h"
+#include "host/index_table.h"
 #include "io/survey.h"
 
 namespace harrow::cli {
@@ -24,6 +27,12 @@ struct DescribeCommand {
     }
     for (const io::Survey::Item& item : survey.Items()) {
       sink.Add({item.in_key ? "key part" : "column", item.name, item.type, item.detail});
+    }
+    for (const pb::Index& index : opened.info().indexes) {
+      sink.Add({"index",
+                ColumnOf(index),
+                {},
+                absl::AsciiStrToLower(pb::Index::State_Name(index.state()))});
     }
   }
 
@@ -67,9 +76,9 @@ struct DescribeCommand {
 }  // namespace
 
 void AddDescribeCommand(CLI::App& app, Context& context) {
-  AddCommand<DescribeCommand>(app, context, "describe",
-                              "Show a table's families, regions, columns and likely encodings",
-                              "describe file");
+  AddCommand<DescribeCommand>(
+      app, context, "describe",
+      "Show a table's families, regions, indexes, columns and likely encodings", "describe file");
 }
 
 }  // namespace harrow::cli

@@ -2,6 +2,7 @@
 
 #include <absl/strings/ascii.h>
 
+#include "client/look_up.h"
 #include "sql/steps.h"
 
 namespace harrow::client {
@@ -48,6 +49,7 @@ void Explain(Table& table, const sql::Plan& plan, bool analyze, const ReadOption
   if (analyze) {
     RunPlan(table, plan, options, stats, result);
   } else {
+    LookUp(table, plan, options, stats);
     pb::Request probe;
     *probe.mutable_families() = plan.request.families();
     probe.mutable_query()->set_grouped(true);
@@ -69,6 +71,7 @@ void Explain(Table& table, const sql::Plan& plan, bool analyze, const ReadOption
   add(servers, "table",
       fmt::format("{}, {} of {} regions", table.info().name, regions.size(), all_regions));
   add(servers, "path", paths.empty() ? "none" : fmt::format("{}", fmt::join(paths, ", ")));
+  if (!stats.index_choice.empty()) add(servers, "index", stats.index_choice);
   for (const auto& [step, detail] : sql::ServerSteps(plan)) add(servers, step, detail);
   for (const auto& [step, detail] : sql::ClientSteps(plan)) add("client", step, detail);
   if (!analyze) return;

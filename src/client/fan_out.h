@@ -19,6 +19,7 @@ struct ReadOptions {
   int64_t time_to_ms = kEndOfTime;
   uint64_t page_rows = 0;                 // 0: pages end only at the servers' own limits.
   size_t memory_bytes = size_t{1} << 30;  // For pages in flight, groups and rows to sort.
+  bool use_index = true;
 
   // Only a SELECT heeds these.
   bool skip_bad_cells = false;
@@ -47,6 +48,9 @@ struct Stats {
   uint64_t bytes_received = 0;
   uint64_t bytes_spilled = 0;
   uint64_t bad_cells = 0;
+  uint64_t index_look_ups = 0;  // Those whose hits took the place of a scan.
+  uint64_t index_hits = 0;
+  std::string index_choice;     // Of the last plan, in words.
   bool cut = false;             // A walk has met one of its caps.
   std::set<std::string> notes;  // What the user should know about the answer.
 };

@@ -3,6 +3,7 @@
 #include "base/escape.h"
 #include "client/finisher.h"
 #include "client/group_merger.h"
+#include "client/look_up.h"
 #include "client/unknown_column.h"
 #include "exec/sorted_groups.h"
 
@@ -52,12 +53,14 @@ void RunPlan(Table& table, const sql::Plan& plan, const ReadOptions& options, St
   query.set_skip_bad_cells(options.skip_bad_cells);
   query.set_batch_rows(options.batch_rows);
   const uint64_t bad_before = stats.bad_cells;
+  const Reach reach = LookUp(table, plan, options, stats);
+  if (reach.by_index) request.set_look_up(true);
 
   Finisher finisher(plan, options.memory_bytes / (query.grouped() ? 6 : 3), sink);
   SeenColumns seen(query);
   std::optional<GroupMerger> groups;
   if (query.grouped()) groups.emplace(query, options.memory_bytes);
-  FanOut(table, request, plan.ranges, groups ? PageOrder::kAtOnce : PageOrder::kByKey, options,
+  FanOut(table, request, reach.ranges, groups ? PageOrder::kAtOnce : PageOrder::kByKey, options,
          stats, [&](const pb::Reply& page) {
            seen.Add(page);
            if (groups) groups->Add(page);

@@ -1,5 +1,6 @@
 #include "client/sweep.h"
 
+#include "client/look_up.h"
 #include "client/read.h"
 #include "client/unknown_column.h"
 #include "host/errors.h"
@@ -71,12 +72,13 @@ void Sweep(Cluster& cluster, const SweepTarget& target, SweepMode mode, const Re
   if (versions) plan.request.set_versions(INT32_MAX);
   const auto action = versions ? pb::Sweep::DELETE_VERSIONS : pb::Sweep::DELETE_COLUMNS;
   plan.request.mutable_sweep()->set_action(mode == SweepMode::kDelete ? action : pb::Sweep::COUNT);
+  const Reach reach = LookUp(*table, plan, options, stats);
 
   uint64_t rows = 0;
   uint64_t cells = 0;
   const uint64_t lost_before = stats.lost_calls;
   try {
-    FanOut(*table, plan.request, plan.ranges, PageOrder::kAny, options, stats,
+    FanOut(*table, plan.request, reach.ranges, PageOrder::kAny, options, stats,
            [&](const pb::Reply& page) {
              WriteMarkers(cluster, target.table, page,
                           versions ? CellType::kDelete : CellType::kDeleteColumn);

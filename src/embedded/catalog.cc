@@ -9,7 +9,8 @@
 namespace harrow::embedded {
 namespace {
 
-constexpr int64_t kFormatVersion = 1;
+constexpr int64_t kFirstFormat = 1;
+constexpr int64_t kIndexFormat = 2;
 
 constexpr std::array kDefinitions = {
     "CREATE TABLE clock (sequence INTEGER NOT NULL, earliest_ms INTEGER NOT NULL)",
@@ -33,9 +34,10 @@ constexpr std::array kDefinitions = {
 Catalog::Catalog(const std::filesystem::path& path) : database_(path) {
   database_.Execute("PRAGMA synchronous = FULL");
   if (database_.Number("PRAGMA user_version") == 0) Initialise();
-  if (const int64_t version = database_.Number("PRAGMA user_version"); version != kFormatVersion) {
+  if (const int64_t version = database_.Number("PRAGMA user_version");
+      version < kFirstFormat || version > kIndexFormat) {
     Fail(Code::kUnsupported, "{} has format {}, and this Harrow reads up to {}: upgrade Harrow",
-         Escape(path.native()), version, kFormatVersion);
+         Escape(path.native()), version, kIndexFormat);
   }
 }
 
@@ -43,9 +45,11 @@ void Catalog::Initialise() {
   Transaction transaction = Begin(Transaction::kWrite);
   if (database_.Number("PRAGMA user_version") != 0) return;  // Another process was first.
   for (const char* definition : kDefinitions) database_.Execute(definition);
-  database_.Execute(fmt::format("PRAGMA user_version = {}", kFormatVersion));
+  database_.Execute(fmt::format("PRAGMA user_version = {}", kFirstFormat));
   transaction.Commit();
 }
+
+bool Catalog::HasIndexes() const { return database_.Number("PRAGMA user_version") >= kIndexFormat; }
 
 std::vector<std::string> Catalog::TableNames() const {
   std::vector<std::string> names;
@@ -83,6 +87,10 @@ std::optional<TableEntry> Catalog::Find(const std::string& name) const {
     if (family == families.end()) Fail(Code::kCorrupt, "file {} has no family", rows.Int(0));
     table.files.push_back({rows.Int(0), static_cast<size_t>(family - families.begin())});
   }
+  if (!HasIndexes()) return table;
+  for (auto rows = select("position, entry", "indexes"); rows.Step();) {
+    table.info.indexes.push_back(ParseMessage<pb::Index>(rows.Bytes(1), "an index's entry"));
+  }
   return table;
 }
 
@@ -111,6 +119,7 @@ void Catalog::RemoveRows(int64_t table) {
 
 void Catalog::RemoveTable(int64_t table) {
   RemoveRows(table);
+  SetIndexes(table, {});
   database_.Execute("DELETE FROM families WHERE table_id = ?", table);
   database_.Execute("DELETE FROM splits WHERE table_id = ?", table);
   database_.Execute("DELETE FROM plugins WHERE table_id = ?", table);
@@ -131,6 +140,21 @@ std::optional<std::string> Catalog::FindBinary(int64_t table, const pb::Plugin& 
                                plugin.SerializeAsString());
   if (!found.Step()) return {};
   return found.Bytes(0);
+}
+
+void Catalog::SetIndexes(int64_t table, const Indexes& indexes) {
+  if (!HasIndexes()) {
+    if (indexes.empty()) return;
+    database_.Execute(
+        "CREATE TABLE indexes (table_id INTEGER NOT NULL, position INTEGER NOT NULL,"
+        " entry BLOB NOT NULL, PRIMARY KEY (table_id, position))");
+    database_.Execute(fmt::format("PRAGMA user_version = {}", kIndexFormat));
+  }
+  database_.Execute("DELETE FROM indexes WHERE table_id = ?", table);
+  for (int64_t position = 0; const pb::Index& index : indexes) {
+    database_.Execute("INSERT INTO indexes VALUES (?, ?, ?)", table, position++,
+                      index.SerializeAsString());
+  }
 }
 
 Stamp Catalog::NextStamp(bool deletes) {

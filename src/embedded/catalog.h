@@ -50,6 +50,10 @@ class Catalog {
   void RemovePlugin(int64_t table, const std::string& name);
   std::optional<std::string> FindBinary(int64_t table, const pb::Plugin& plugin) const;
 
+  // The first call moves the store to the format that older releases refuse: they would write rows
+  // without their entries.
+  void SetIndexes(int64_t table, const Indexes& indexes);
+
   // No sequence number is given twice, so one can also name a file. A write that follows a delete
   // gets a later time, or the marker would hide it.
   Stamp NextStamp(bool deletes = false);
@@ -68,6 +72,7 @@ class Catalog {
 
  private:
   void Initialise();
+  bool HasIndexes() const;
 
   Database database_;
 };

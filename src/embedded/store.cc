@@ -10,9 +10,11 @@
 #include <deque>
 #include <mutex>
 
+#include "embedded/index_pages.h"
 #include "embedded/stored_table.h"
 #include "hfile/writer.h"
 #include "host/errors.h"
+#include "host/index_table.h"
 #include "scan/scanner.h"
 
 namespace harrow::embedded {
@@ -44,7 +46,10 @@ class Store : public Cluster {
       : folder_(folder), database_(fs::absolute(folder) / "harrow.db"), files_(folder / "hfiles") {}
 
   std::vector<std::string> ListTables() override {
-    return Connect() ? catalog_->TableNames() : std::vector<std::string>();
+    auto names = Connect() ? catalog_->TableNames() : std::vector<std::string>();
+    std::erase_if(names,
+                  [](const std::string& name) { return name.starts_with(kIndexTablePrefix); });
+    return names;
   }
 
   void Create(const std::string& table, const TableLayout& layout) override {
@@ -57,7 +62,13 @@ class Store : public Cluster {
 
   void Drop(const std::string& table) override {
     Require(table);
-    ChangeFiles([&] { Commit([&] { catalog_->RemoveTable(Require(table).id); }); });
+    ChangeFiles([&] {
+      Commit([&] {
+        const TableEntry entry = Require(table);
+        for (const pb::Index& index : entry.info.indexes) RemoveEntries(index);
+        catalog_->RemoveTable(entry.id);
+      });
+    });
   }
 
   std::unique_ptr<Table> Open(const std::string& table) override { return OpenStored(table); }
@@ -80,9 +91,12 @@ class Store : public Cluster {
           }
         }
       }
+      for (const pb::Index& index : entry.info.indexes) AddEntries(index, rows, stamp);
     });
-    if (catalog_->CellBytes(entry.id) <= kFlushBytes) return;
-    entry.files.size() < kMaxFiles ? Flush(table) : Compact(table);
+    Tidy(entry);
+    for (const pb::Index& index : entry.info.indexes) {
+      if (const auto entries = catalog_->Find(IndexTableName(index))) Tidy(*entries);
+    }
   }
 
   void Load(const std::string& table, const Import& import) override {
@@ -90,10 +104,19 @@ class Store : public Cluster {
     ChangeFiles([&] {
       const Stamp stamp = TakeStamp();
       hfile::Writer writer = CreateFile(stamp.sequence, import.family);
+      const Indexes indexes = catalog_->Find(table).value_or(TableEntry()).info.indexes;
+      std::vector<Sorter> entries(indexes.size());
       import.for_each_row([&](RowMutations row) {
-        for (const Mutation& mutation : row) writer.Add(Stamped(mutation.cell, stamp));
+        for (const Mutation& mutation : row) {
+          writer.Add(Stamped(mutation.cell, stamp));
+          for (size_t i = 0; i < indexes.size(); ++i) {
+            if (!NeedsEntry(mutation, indexes[i])) continue;
+            entries[i].Add({MakeEntry(mutation.cell.value, mutation.cell.row), ""});
+          }
+        }
       });
       FinishFile(writer);
+      for (size_t i = 0; i < indexes.size(); ++i) AddEntryFile(indexes[i], entries[i]);
       Commit([&] {
         if (!catalog_->Find(table)) catalog_->AddTable(table, {});
         const TableEntry entry = Require(table);
@@ -156,6 +179,27 @@ class Store : public Cluster {
     return std::move(*binary);
   }
 
+  // Under the lock, so that no load is running.
+  void ChangeIndexes(const std::string& table,
+                     const std::function<void(Indexes&)>& change) override {
+    Require(table);
+    ChangeFiles([&] {
+      Commit([&] {
+        const TableEntry entry = Require(table);
+        Indexes indexes = entry.info.indexes;
+        change(indexes);
+        for (const pb::Index& old : entry.info.indexes) {
+          if (std::ranges::count(indexes, old.id(), &pb::Index::id) == 0) RemoveEntries(old);
+        }
+        for (const pb::Index& index : indexes) {
+          if (std::ranges::count(entry.info.indexes, index.id(), &pb::Index::id) > 0) continue;
+          catalog_->AddTable(IndexTableName(index), {.families = {{.name = kEntryFamily}}});
+        }
+        catalog_->SetIndexes(entry.id, indexes);
+      });
+    });
+  }
+
   void Declare(const std::string& table, const std::string& declaration) override {
     Require(table);
     Commit([&] {
@@ -170,6 +214,46 @@ class Store : public Cluster {
     cell.sequence = static_cast<uint64_t>(stamp.sequence);
     if (cell.timestamp == kEndOfTime) cell.timestamp = stamp.time_ms;
     return cell;
+  }
+
+  static bool NeedsEntry(const Mutation& mutation, const pb::Index& index) {
+    return mutation.cell.type == CellType::kPut && mutation.family == index.family() &&
+           mutation.cell.qualifier == index.qualifier();
+  }
+
+  void AddEntries(const pb::Index& index, std::span<const Mutation> rows, const Stamp& stamp) {
+    const std::optional<TableEntry> entries = catalog_->Find(IndexTableName(index));
+    for (const Mutation& mutation : rows) {
+      if (!entries || !NeedsEntry(mutation, index)) continue;
+      const std::string entry = MakeEntry(mutation.cell.value, mutation.cell.row);
+      const EntryCell cell(entry);
+      catalog_->AddCell(entries->id, kEntryFamily, Stamped({cell.key, cell.qualifier}, stamp));
+    }
+  }
+
+  // Commits before the rows do: if they never come, the entries are only stale.
+  void AddEntryFile(const pb::Index& index, Sorter& entries) {
+    const std::optional<TableEntry> table = catalog_->Find(IndexTableName(index));
+    if (!table) return;
+    const Stamp stamp = TakeStamp();
+    hfile::Writer writer = CreateFile(stamp.sequence, kEntryFamily);
+    ForEachOnce(entries, [&](std::string_view entry) {
+      const EntryCell cell(entry);
+      writer.Add(Stamped({cell.key, cell.qualifier}, stamp));
+    });
+    if (writer.cells() == 0) return;
+    FinishFile(writer);
+    Commit([&] { catalog_->AddFile(table->id, kEntryFamily, stamp.sequence); });
+  }
+
+  void RemoveEntries(const pb::Index& index) {
+    if (const auto entries = catalog_->Find(IndexTableName(index)))
+      catalog_->RemoveTable(entries->id);
+  }
+
+  void Tidy(const TableEntry& entry) {
+    if (catalog_->CellBytes(entry.id) <= kFlushBytes) return;
+    entry.files.size() < kMaxFiles ? Flush(entry.info.name) : Compact(entry.info.name);
   }
 
   // Returns false if there is no store yet.

@@ -6,8 +6,10 @@
 #include <set>
 
 #include "base/retry.h"
+#include "embedded/index_pages.h"
 #include "hfile/block_builder.h"
 #include "host/errors.h"
+#include "host/index_table.h"
 #include "region/serve.h"
 #include "scan/held_block.h"
 
@@ -108,10 +110,27 @@ pb::Reply StoredTable::Run(const Shard&, const pb::Request& request) {
   if (request.has_method() && !request.method().has_hash()) {
     Fail(Code::kUnsupported, "the embedded store has no Java endpoints");
   }
+  if (request.has_backfill()) return ListEntries(*this, request);
   pb::Reply reply =
       request.has_method() ? ServeWhole(request, *this) : Serve(request, *Read(request));
   reply.set_path(pb::BLOCKS);
   return reply;
+}
+
+// The entries are opened after the rows were, and none is ever removed, so they hold enough.
+pb::Hits StoredTable::LookUp(pb::LookUp look_up) {
+  constexpr uint64_t kBlockBytes = 64 << 10;
+  uint64_t bytes = 0;
+  for (const hfile::Reader& file : files_) bytes += file.size();
+  try {
+    const std::unique_ptr<Table> entries = open_(IndexTableName(table(), look_up.id()));
+    return FindHits(dynamic_cast<Region&>(*entries), look_up, bytes / kBlockBytes);
+  } catch (const Error& error) {
+    if (error.code() != Code::kNotFound) throw;
+    pb::Hits none;
+    none.set_obstacle("it has been dropped or replaced");
+    return none;
+  }
 }
 
 std::unique_ptr<BlockStream> StoredTable::Open(size_t stream, const KeyRanges& ranges) {

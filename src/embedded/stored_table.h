@@ -23,6 +23,7 @@ class StoredTable : public Table, public Region, public RegionSource {
   std::vector<Shard> Locate(const KeyRange& range) override;
   std::vector<Shard> LocateRegions(const KeyRange& range) override;
   pb::Reply Run(const Shard& shard, const pb::Request& request) override;
+  pb::Hits LookUp(pb::LookUp look_up) override;
 
   const Snapshot& snapshot() const override { return snapshot_; }
   std::unique_ptr<BlockStream> Open(size_t stream, const KeyRanges& ranges) override;

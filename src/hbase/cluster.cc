@@ -5,6 +5,7 @@
 #include "hbase/catalog.h"
 #include "hbase/deploy.h"
 #include "hbase/descriptor.h"
+#include "hbase/indexes.h"
 #include "hbase/remote_table.h"
 #include "hbase/row_writer.h"
 #include "host/errors.h"
@@ -48,6 +49,7 @@ void RemoteCluster::Drop(const std::string& table) {
     FailNoTable(table, "HBase");
   }
   session_.locator.Forget(table);
+  DropIndexTables(session_, table, {});
 }
 
 std::unique_ptr<Table> RemoteCluster::Open(const std::string& table) {
@@ -130,6 +132,11 @@ void RemoteCluster::RemovePlugin(const std::string& table, const std::string& na
   pb::TableDescriptor descriptor = RequireDescriptor(session_, table);
   UnsetPlugin(descriptor, name);
   session_.master.Modify(descriptor);
+}
+
+void RemoteCluster::ChangeIndexes(const std::string& table,
+                                  const std::function<void(Indexes&)>& change) {
+  AlterIndexes(session_, table, change);
 }
 
 void RemoteCluster::Declare(const std::string& table, const std::string& declaration) {

@@ -25,6 +25,8 @@ class RemoteCluster : public Cluster {
   void AddPlugin(const std::string& table, const harrow::pb::Plugin& plugin,
                  const std::string& binary) override;
   void RemovePlugin(const std::string& table, const std::string& name) override;
+  void ChangeIndexes(const std::string& table,
+                     const std::function<void(Indexes&)>& change) override;
   void Declare(const std::string& table, const std::string& declaration) override;
   std::string FetchPlugin(const std::string& table, const harrow::pb::Plugin& plugin) override;
 

@@ -6,7 +6,9 @@
 #include "hbase/catalog.h"
 #include "hbase/descriptor.h"
 #include "hbase/examine.h"
+#include "hbase/indexes.h"
 #include "host/errors.h"
+#include "host/index_table.h"
 #include "host/wire.h"
 
 namespace harrow::hbase {
@@ -73,6 +75,11 @@ size_t Prove(Session& session, const pb::TableDescriptor& wanted) {
       Fail(Code::kInvalid, "on {}, {}; nothing was changed", Escape(finding.server),
            Escape(finding.faults[0]));
     }
+    if (!finding.keeps_indexes && !IndexesOf(wanted).empty()) {
+      Fail(Code::kInvalid,
+           "the shim on {} is too old to keep the table's indexes; nothing was changed",
+           Escape(finding.server));
+    }
     proven.insert(finding.server);
   }
   for (const Shard& region : session.locator.Locate(table)) {
@@ -120,6 +127,11 @@ size_t Attach(Session& session, const std::string& table, const Attachment& atta
     Fail(Code::kInvalid, "HBase cannot take a jar whose name has '|' or ','");
   }
   const auto attached = [&](pb::TableDescriptor descriptor) {
+    if (Indexes indexes = IndexesOf(descriptor); !ShimJar(descriptor) && !indexes.empty()) {
+      // The shim was taken off by other means, so they have missed writes.
+      for (auto& index : indexes) index.set_state(harrow::pb::Index::RETIRED);
+      SetIndexes(descriptor, indexes);
+    }
     SetShim(descriptor, attachment.jar);
     if (attachment.aggregate_service) SetAggregateService(descriptor);
     return descriptor;
@@ -138,6 +150,10 @@ size_t Attach(Session& session, const std::string& table, const Attachment& atta
 bool Detach(Session& session, const std::string& table) {
   pb::TableDescriptor descriptor = RequireDescriptor(session, table);
   if (!ShimJar(descriptor)) return false;
+  if (const Indexes indexes = IndexesOf(descriptor); !indexes.empty()) {
+    Fail(Code::kInvalid, "the shim keeps an index; first run `harrow index drop {} {}`", table,
+         Escape(ColumnOf(indexes[0])));
+  }
   RemoveShim(descriptor);
   UnsetAggregateService(descriptor);
   session.master.Modify(descriptor);

@@ -33,12 +33,6 @@ std::optional<std::string> JarIn(const pb::Pair& attribute,
   return parts[0];
 }
 
-template <class Test>
-void EraseAttributes(pb::TableDescriptor& table, Test test) {
-  auto& attributes = *table.mutable_attributes();
-  attributes.erase(std::remove_if(attributes.begin(), attributes.end(), test), attributes.end());
-}
-
 void AddCoprocessor(pb::TableDescriptor& table, const std::string& value) {
   std::string name;
   for (int n = 1; name.empty() || GetAttribute(table, name); ++n) {
@@ -79,6 +73,11 @@ std::optional<std::string> GetAttribute(const pb::TableDescriptor& table, std::s
   const auto found = std::ranges::find(table.attributes(), name, &pb::Pair::name);
   if (found == table.attributes().end()) return {};
   return found->value();
+}
+
+void EraseAttributes(pb::TableDescriptor& table, const std::function<bool(const pb::Pair&)>& test) {
+  auto& attributes = *table.mutable_attributes();
+  attributes.erase(std::remove_if(attributes.begin(), attributes.end(), test), attributes.end());
 }
 
 void SetAttribute(pb::TableDescriptor& table, std::string_view name, const std::string& value) {

@@ -21,6 +21,7 @@ pb::TableName ParseTableName(const std::string& name);
 pb::TableDescriptor MakeDescriptor(const std::string& table, const std::vector<Family>& families);
 
 std::optional<std::string> GetAttribute(const pb::TableDescriptor& table, std::string_view name);
+void EraseAttributes(pb::TableDescriptor& table, const std::function<bool(const pb::Pair&)>& test);
 void SetAttribute(pb::TableDescriptor& table, std::string_view name, const std::string& value);
 
 // The jar that the table loads the shim from; empty for the class path; nothing if it has no shim.

@@ -4,6 +4,8 @@
 #include "hbase/catalog.h"
 #include "hbase/client_path.h"
 #include "hbase/descriptor.h"
+#include "hbase/indexes.h"
+#include "host/index_table.h"
 #include "host/wire.h"
 
 namespace harrow::hbase {
@@ -17,6 +19,8 @@ RemoteTable::RemoteTable(Session& session, const std::string& name,
   if (info_.families.empty()) AskMaster();
   std::ranges::sort(info_.families);
   std::ranges::sort(info_.plugins, {}, &harrow::pb::Plugin::name);
+  std::ranges::sort(info_.indexes, {},
+                    [](const auto& it) { return std::pair(ColumnOf(it), it.state()); });
 }
 
 void RemoteTable::AskShim() {
@@ -30,6 +34,7 @@ void RemoteTable::AskShim() {
     info_.families.assign(description.families().begin(), description.families().end());
     info_.schema = description.schema();
     info_.plugins.assign(description.plugins().begin(), description.plugins().end());
+    info_.indexes.assign(description.indexes().begin(), description.indexes().end());
   });
 }
 
@@ -39,6 +44,7 @@ void RemoteTable::AskMaster() {
     const auto descriptor = session_.master.Describe(info_.name).value_or(pb::TableDescriptor());
     for (const auto& family : descriptor.families()) info_.families.push_back(family.name());
     info_.plugins = PluginsOf(descriptor);
+    info_.indexes = IndexesOf(descriptor);
     if (const auto id = GetAttribute(descriptor, kSchemaAttribute)) {
       info_.schema = LoadSchema(session_, *id);
     }
@@ -53,6 +59,32 @@ std::vector<Shard> RemoteTable::Locate(const KeyRange& range) {
 
 harrow::pb::Reply RemoteTable::Run(const Shard& shard, const harrow::pb::Request& request) {
   return session_.locator.Watch(info_.name, [&] { return RunOnce(shard, request); });
+}
+
+harrow::pb::Hits RemoteTable::LookUp(harrow::pb::LookUp look_up) {
+  look_up.set_regions(Locate({}).size());
+  harrow::pb::Hits hits;
+  hits.set_obstacle("the table has no shim that reads indexes");
+  Tolerate("UnknownProtocolException", [&] {
+    session_.locator.ForEachRegion(info_.name, KeyRange::Row(""), [&](const Shard& region) {
+      hits = session_.CallShim<harrow::pb::Hits>(region, "LookUp", look_up);
+      if (hits.error().code() != static_cast<uint32_t>(Code::kNoPath)) return ThrowIfFailed(hits);
+      hits.set_obstacle(hits.error().message());
+    });
+  });
+  return hits;
+}
+
+harrow::pb::Reply RemoteTable::Backfill(const Shard& shard, const harrow::pb::Request& request) {
+  harrow::pb::Reply reply;
+  if (!Tolerate("UnknownProtocolException", [&] {
+        reply = session_.CallShim<harrow::pb::Reply>(shard, "Backfill", request);
+      })) {
+    Fail(Code::kNoPath, "{} has no shim that keeps indexes; `harrow attach` a newer one",
+         Escape(shard.server));
+  }
+  ThrowIfFailed(reply);
+  return reply;
 }
 
 harrow::pb::Reply RemoteTable::CallJava(const Shard& shard, const harrow::pb::Request& request) {
@@ -73,6 +105,7 @@ harrow::pb::Reply RemoteTable::CallJava(const Shard& shard, const harrow::pb::Re
 
 harrow::pb::Reply RemoteTable::RunOnce(const Shard& shard, const harrow::pb::Request& request) {
   if (request.has_method() && !request.method().has_hash()) return CallJava(shard, request);
+  if (request.has_backfill()) return Backfill(shard, request);
   // Listing cells gains nothing from the shim.
   const bool automatic = request.path() == harrow::pb::AUTO;
   if (request.path() == harrow::pb::CLIENT ||

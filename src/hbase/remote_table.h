@@ -17,11 +17,13 @@ class RemoteTable : public Table {
   int calls_per_server() const override;
   std::vector<Shard> Locate(const KeyRange& range) override;
   harrow::pb::Reply Run(const Shard& shard, const harrow::pb::Request& request) override;
+  harrow::pb::Hits LookUp(harrow::pb::LookUp look_up) override;
 
  private:
   void AskShim();
   void AskMaster();
   harrow::pb::Reply CallJava(const Shard& shard, const harrow::pb::Request& request);
+  harrow::pb::Reply Backfill(const Shard& shard, const harrow::pb::Request& request);
   harrow::pb::Reply RunOnce(const Shard& shard, const harrow::pb::Request& request);
 
   Session& session_;

@@ -16,12 +16,15 @@
 
 namespace harrow {
 
+using Indexes = std::vector<pb::Index>;
+
 struct TableInfo {
   std::string name;
   std::vector<std::string> families;  // Sorted. Empty if the user may not list them.
   pb::Schema schema;
   std::vector<pb::Plugin> plugins;
   std::optional<std::string> assumed = {};  // A declaration that stands in for the saved one.
+  Indexes indexes = {};
 
   const std::string& declaration() const { return assumed ? *assumed : schema.declaration(); }
 };
@@ -58,6 +61,9 @@ class Table {
   // Runs one page of a request whose ranges all lie in the shard. Throws kUnavailable or kBusy if
   // it is worth trying again.
   virtual pb::Reply Run(const Shard& shard, const pb::Request& request) = 0;
+
+  // The rows that an index names, or why it is not to be used.
+  virtual pb::Hits LookUp(pb::LookUp look_up) = 0;
 };
 
 // A put, or a kDelete, kDeleteColumn or kDeleteFamily marker. The last, with no family, deletes the
@@ -108,6 +114,11 @@ class Cluster {
   virtual void RemovePlugin(const std::string& table, const std::string& name) = 0;
   // Throws kReplaced if the table no longer has it.
   virtual std::string FetchPlugin(const std::string& table, const pb::Plugin& plugin) = 0;
+
+  // Makes a table for each generation that `change` adds, and drops those of the ones that it
+  // removes. Once this returns, every write keeps the new list, and none that does not is running.
+  virtual void ChangeIndexes(const std::string& table,
+                             const std::function<void(Indexes&)>& change) = 0;
 
   // Saves a DECLARE TABLE statement, in place of any other. An empty one stands for none.
   virtual void Declare(const std::string& table, const std::string& declaration) = 0;

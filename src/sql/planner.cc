@@ -157,6 +157,7 @@ Plan MakePlan(Statement select, const TableInfo& table) {
   if (!query.grouped()) PushDownLimit(plan);
 
   plan.ranges = PossibleKeys(query, rows);
+  plan.indexed = FindIndexedValues(query, table, rows.declaration());
   for (const std::string& family : NeededFamilies(query, table)) plan.request.add_families(family);
   return plan;
 }
@@ -184,6 +185,7 @@ Plan PlanRows(const RowChoice& choice, const TableInfo& table) {
     query.add_outputs(rows.program().Id(rows.BindColumn(column, true)));
   }
   plan.ranges = Intersect(choice.ranges, PossibleKeys(query, rows));
+  plan.indexed = FindIndexedValues(query, table, rows.declaration());
   if (choice.families.empty()) return plan;
   for (const std::string& family : choice.families) CheckFamily(table, family);
   exec::ReadFamilies({choice.families.begin(), choice.families.end()}, plan.request);

@@ -8,6 +8,7 @@
 
 #include "exec/evaluator.h"
 #include "host/cluster.h"
+#include "sql/indexed_values.h"
 #include "sql/parser.h"
 
 namespace harrow::sql {
@@ -16,6 +17,7 @@ struct Plan {
   // What the regions run.
   KeyRanges ranges;
   pb::Request request;
+  std::vector<IndexedValues> indexed;  // What could narrow the ranges.
 
   // What the client does with their groups or rows, which are the inputs of `expressions`.
   std::vector<pb::Type> input_types;
@@ -52,7 +54,7 @@ struct RowChoice {
   std::vector<std::string> families = {};  // None: all. Else those of the columns are added.
 };
 
-// Fills only the plan's ranges and request.
+// Fills only what the regions run.
 Plan PlanRows(const RowChoice& choice, const TableInfo& table);
 
 }  // namespace harrow::sql

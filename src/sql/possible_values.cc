@@ -58,7 +58,25 @@ void AddNumbers(const Declared& part, Int128 low, Int128 high, std::vector<KeyRa
   }
 }
 
-// The same for values, which may be times.
+// Adds all that Decimal::Parse may read as the number. Past any sign, such text begins with a zero,
+// a point or the significant digits; a point may part those, and zeros may follow them.
+void AddSpellings(const Decimal& number, std::vector<KeyRange>& ranges) {
+  const std::string sign = number.units < 0 ? "-" : "";
+  const auto add = [&](const std::string& start) { ranges.push_back(KeyRange::Prefix(start)); };
+  if (number.units >= 0) std::ranges::for_each(std::array{"+", "0", "."}, add);
+  if (number.units <= 0) std::ranges::for_each(std::array{"-0", "-."}, add);
+  if (number.units == 0) return;
+  std::string digits = fmt::format("{}", number.units < 0 ? -number.units : number.units);
+  digits.erase(digits.find_last_not_of('0') + 1);
+  for (size_t point = 1; point < digits.size(); ++point)
+    add(sign + std::string(digits).insert(point, "."));
+  for (; std::ssize(digits) <= Decimal::kMaxDigits; digits += '0') {
+    for (const char* next : {".", "E", "e"}) add(sign + digits + next);
+  }
+  ranges.push_back(KeyRange::Row(fmt::format("{}", number.Split().first)));
+}
+
+// As AddNumbers, for values, which may be times.
 void AddValues(const Declared& part, Int128 low, Int128 high, std::vector<KeyRange>& ranges) {
   if (part.epoch_unit > 0) {
     low = -FloorDivide(-low, part.epoch_unit);
@@ -146,6 +164,10 @@ class Analysis {
       if (!day) return false;
       value = Decimal{*day};
     }
+    if (part_.type == kSpelledNumber) {
+      AddSpellings(std::get<Decimal>(value), ranges);
+      return !is.below && !is.above;
+    }
     const auto [floor, fraction] = std::get<Decimal>(value).Split();
     if (floor <= -kHuge || floor >= kHuge) return false;
     const auto add = [&](Int128 low, Int128 high) {
@@ -186,7 +208,8 @@ class Analysis {
 bool CanBeWritten(const Declared& part) {
   if (part.binary) return functions::FindIntegerForm(part.type) != nullptr;
   if (!part.format.empty()) return part.HasOrderedFormat();
-  return part.type == "text" || part.type == "integer" || part.type == "date";
+  return part.type == "text" || part.type == "integer" || part.type == "date" ||
+         part.type == kSpelledNumber;
 }
 
 }  // namespace

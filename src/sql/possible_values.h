@@ -8,10 +8,13 @@
 
 namespace harrow::sql {
 
+// As a Declared::type: text that spells an exact number in any way, such as +07.0 or 70e-1.
+inline constexpr const char* kSpelledNumber = "spelled number";
+
 // For an input that is text.
 KeyRanges PossibleInput(const pb::Query& query, uint32_t input);
 
-// For a part of the row key, whose value is that expression.
+// For a part of the row key or a cell, whose value is that expression.
 KeyRanges PossiblePart(const pb::Query& query, uint32_t expression, const Declared& part);
 
 }  // namespace harrow::sql

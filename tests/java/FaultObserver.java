@@ -28,7 +28,7 @@ public final class FaultObserver implements RegionCoprocessor, EndpointObserver 
   @Override
   public void postEndpointInvocation(ObserverContext<RegionCoprocessorEnvironment> context,
       Service service, String method, Message request, Message.Builder reply) throws IOException {
-    if (!method.equals("Run")) {
+    if (!method.equals("Run") && !method.equals("Backfill")) {
       return;
     }
     String folder = context.getEnvironment().getConfiguration().get("faults.dir");

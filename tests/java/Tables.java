@@ -3,6 +3,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.apache.hadoop.hbase.HRegionLocation;
 import org.apache.hadoop.hbase.NamespaceDescriptor;
 import org.apache.hadoop.hbase.ServerName;
@@ -70,6 +71,14 @@ final class Tables {
 
   void disable(Call call) throws IOException {
     connections.admin().disableTable(call.tableName());
+  }
+
+  void enable(Call call) throws IOException {
+    connections.admin().enableTable(call.tableName());
+  }
+
+  List<String> tables(Call call) throws IOException {
+    return Stream.of(connections.admin().listTableNames()).map(TableName::toString).toList();
   }
 
   void drop(Call call) throws IOException {

@@ -11,7 +11,7 @@ from contextlib import suppress
 
 import pytest
 
-from harness import wait_for, wire
+from harness import indexes, wait_for, wire
 from harness.cluster import SERVERS
 from harness.command import finish
 from harness.stock import put
@@ -124,12 +124,19 @@ def test_chaos(hbase, stock, faults):
     values = {"harrow.work.dir": str(faults.folder), "harrow.worker.timeout.ms": "2000"}
     family = {"DATA_BLOCK_ENCODING": "FAST_DIFF", "COMPRESSION": "GZ", "BLOCKSIZE": "4096"}
     faults.create(
-        hbase, "chaos", values, families={"d": family, "e": family}, splits=["10000", "30000"]
+        hbase,
+        "chaos",
+        values,
+        families={"d": family, "e": family, "w": family},
+        splits=["10000", "30000"],
     )
     stock.grant("chaos", name="chaos")
     stock.write("chaos", changes=cells(range(ROWS)))
     harrow = hbase.harrow.given("--user", "chaos", "--timeout", 90)
     wait_for(lambda: harrow.sql(SQL) == TOTALS)
+
+    for column in ("w:t", "w:n"):
+        hbase.harrow("index", "create", "chaos", column)
 
     outcomes = []
     over = threading.Event()
@@ -149,6 +156,9 @@ def test_chaos(hbase, stock, faults):
     struck = Counter()
     with ThreadPoolExecutor() as pool:
         askers = [pool.submit(ask, seed) for seed in range(2)]
+        stock.startWriters(
+            "chaos", list=[f"{n:05}" for n in range(0, ROWS, 250)], number=rng.randrange(1000)
+        )
         try:
             while struck.total() < 100 or len(outcomes) < 1000 or len(struck) < len(kinds):
                 # Writing rows again keeps cells in the memstores, and the totals as they are.
@@ -158,6 +168,7 @@ def test_chaos(hbase, stock, faults):
                     struck[kind] += 1
         finally:
             over.set()
+            written, failed = stock.stopWriters()
         for asker in askers:
             asker.result()
 
@@ -169,6 +180,9 @@ def test_chaos(hbase, stock, faults):
     print(f"pages: {dict(sum((Counter(it.stats['paths']) for it in answered), Counter()))}")
     print(f"{struck.total()} faults: {dict(struck)}")
     print(*(outcome.err for outcome, _ in outcomes if outcome.status != 0), sep="")
+    print(f"{written} batches of indexed writes, and {failed} that failed")
     assert wrong == []
+    wait_for(stock.settled)
+    indexes.assert_exact(hbase.harrow, "chaos")
     assert len(answered) >= 0.95 * len(outcomes)
     hbase.assert_unharmed()

@@ -8,7 +8,6 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.security.AccessDeniedException;
@@ -22,7 +21,7 @@ import org.apache.hadoop.hbase.security.AccessDeniedException;
 final class Coordinator implements AutoCloseable {
   private final Runner runner;
   private final Supplier<IOException> abandoned;
-  private AtomicInteger waiting; // Set while this call counts in it.
+  private Waiting waiting;
 
   /** `abandoned` gives null until the call is to end. */
   Coordinator(Runner runner, Supplier<IOException> abandoned) {
@@ -39,14 +38,11 @@ final class Coordinator implements AutoCloseable {
     if (budget <= 0) {
       throw Failure.noPath("no handler of this server may wait for another (harrow.waiting.calls)");
     }
-    // Shared with shims from other jars, so it is of a class that they all know.
-    AtomicInteger all = (AtomicInteger) runner.environment.getSharedData().computeIfAbsent(
-        "waiting", key -> new AtomicInteger());
-    if (all.getAndUpdate(count -> count < budget ? count + 1 : count) >= budget) {
+    waiting = Waiting.tryEnter(runner, budget);
+    if (waiting == null) {
       throw new Failure(
           Failure.BUSY, "the server has its limit of " + budget + " walks (harrow.waiting.calls)");
     }
-    waiting = all;
   }
 
   /** Returns Regions. */
@@ -123,7 +119,7 @@ final class Coordinator implements AutoCloseable {
   @Override
   public void close() {
     if (waiting != null) {
-      waiting.decrementAndGet();
+      waiting.close();
     }
   }
 }

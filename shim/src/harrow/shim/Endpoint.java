@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
+import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.TableDescriptor;
 import org.apache.hadoop.hbase.coprocessor.RegionCoprocessor;
 import org.apache.hadoop.hbase.coprocessor.RegionCoprocessorEnvironment;
@@ -16,12 +17,14 @@ import org.apache.hadoop.hbase.util.VersionInfo;
 final class Endpoint implements AutoCloseable {
   final Runner runner;
   private final Region region;
+  private final List<Index> indexes;
   private final List<String> unserved = new ArrayList<>();
 
   /** Also registers the services that the table's descriptor names. */
   Endpoint(RegionCoprocessorEnvironment environment) {
     runner = new Runner(environment);
     region = runner.region;
+    indexes = Index.of(region.getTableDescriptor());
     for (Plugin plugin : runner.plugins) {
       plugin.services().forEach((name, methods) -> {
         register(name, () -> new PluginService(name, methods, plugin, region, runner));
@@ -55,6 +58,44 @@ final class Endpoint implements AutoCloseable {
     return reply.remove(14);
   }
 
+  /** Takes a LookUp and returns Hits. */
+  Fields lookUp(Fields lookUp) throws IOException {
+    Index index = findIndex(lookUp.text(1));
+    if (index == null || !index.ready()) {
+      throw Failure.noPath("it is being built, replaced or dropped");
+    }
+    checkColumnReader(index);
+    return IndexReader.lookUp(runner, index, lookUp);
+  }
+
+  /** Takes a Request and returns a Reply. */
+  Fields backfill(Fields fields) throws IOException {
+    Index index = findIndex(Fields.parse(fields.bytes(19)).text(1));
+    if (index == null) {
+      throw new Failure(Failure.UNAVAILABLE, "a region does not have the index");
+    }
+    checkColumnReader(index);
+    return new IndexWriter(runner, index).backfill(new Request(fields, region));
+  }
+
+  private Index findIndex(String id) {
+    return indexes.stream().filter(index -> index.id.equals(id)).findAny().orElse(null);
+  }
+
+  /** Entries have no labels and no grants, so they are only for one who may read every cell. */
+  private void checkColumnReader(Index index) throws IOException {
+    runner.checkSwitch();
+    try {
+      Scan column = new Scan().addColumn(index.family, index.qualifier);
+      String obstacle = Access.check(region, column, runner.settings.safeObservers);
+      if (obstacle != null) {
+        throw Failure.noPath(obstacle);
+      }
+    } catch (AccessDeniedException e) {
+      throw Failure.noPath(e.getMessage());
+    }
+  }
+
   private void checkReader() throws IOException {
     try {
       Internals.checkScan(region, Request.whole(region).scan);
@@ -76,6 +117,7 @@ final class Endpoint implements AutoCloseable {
       description.add(3, runner.engine.catalog.schema(runner.environment.getConnection(), schema));
     }
     runner.plugins.forEach(plugin -> description.add(4, plugin.describe()));
+    indexes.forEach(index -> description.add(5, index.describe()));
     return description;
   }
 
@@ -102,7 +144,7 @@ final class Endpoint implements AutoCloseable {
     }
     inspectServices(inspection);
     String version = Endpoint.class.getPackage().getImplementationVersion();
-    return inspection.add(5, String.valueOf(version)).add(6, VersionInfo.getVersion());
+    return inspection.add(5, String.valueOf(version)).add(6, VersionInfo.getVersion()).add(9, true);
   }
 
   private void inspectServices(Fields inspection) throws IOException {

@@ -12,6 +12,7 @@ final class Engine {
   final WorkerPool workers;
   final WorkerPool hopWorkers;
   final Peers peers = new Peers();
+  final OtherTables otherTables = new OtherTables();
   final Throttle throttle;
   final Catalog catalog = new Catalog();
   final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1, Engine::daemon);
@@ -53,6 +54,7 @@ final class Engine {
     workers.close();
     hopWorkers.close();
     peers.close();
+    otherTables.close();
     catalog.close();
     timer.shutdown();
   }

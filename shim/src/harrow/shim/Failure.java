@@ -41,6 +41,19 @@ final class Failure extends IOException {
     }
   }
 
+  /** HBase's client puts the real cause last, after a count of its attempts. */
+  static Throwable rootOf(Throwable failure) {
+    Throwable root = failure;
+    while (root.getCause() != null && !(root instanceof DoNotRetryIOException)) {
+      root = root.getCause();
+    }
+    return root;
+  }
+
+  static String gist(Throwable failure) {
+    return rootOf(failure).toString().split("\n", 2)[0];
+  }
+
   /** A stock client retries any exception but a DoNotRetryIOException. */
   IOException forStockClient(String prefix) {
     String message = prefix + getMessage();

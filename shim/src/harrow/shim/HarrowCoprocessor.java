@@ -2,9 +2,12 @@ package harrow.shim;
 
 import com.google.protobuf.Service;
 import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
 import org.apache.hadoop.hbase.CoprocessorEnvironment;
 import org.apache.hadoop.hbase.coprocessor.RegionCoprocessor;
 import org.apache.hadoop.hbase.coprocessor.RegionCoprocessorEnvironment;
+import org.apache.hadoop.hbase.coprocessor.RegionObserver;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -18,6 +21,7 @@ public final class HarrowCoprocessor implements RegionCoprocessor {
 
   private final HarrowService service = new HarrowService();
   private Endpoint endpoint;
+  private volatile Optional<RegionObserver> observer = Optional.empty();
 
   Runner runner() throws Failure {
     return service.endpoint().runner;
@@ -29,11 +33,23 @@ public final class HarrowCoprocessor implements RegionCoprocessor {
     return Collections.singletonList(service);
   }
 
+  /** Empty unless the table needs it, so that other tables' writes pay nothing. */
+  @Override
+  public Optional<RegionObserver> getRegionObserver() {
+    return observer;
+  }
+
   @Override
   @SuppressWarnings("rawtypes") // HBase declares it so.
   public void start(CoprocessorEnvironment environment) {
     try {
-      endpoint = new Endpoint((RegionCoprocessorEnvironment) environment);
+      RegionCoprocessorEnvironment region = (RegionCoprocessorEnvironment) environment;
+      // First, so that writes are refused if the rest fails.
+      List<Index> indexes = Index.of(region.getRegion().getTableDescriptor());
+      if (!indexes.isEmpty()) {
+        observer = Optional.of(new WriteObserver(service, indexes));
+      }
+      endpoint = new Endpoint(region);
       service.serve(endpoint);
     } catch (Throwable e) {
       service.refuse("the shim did not start: " + e);

@@ -14,7 +14,8 @@ final class HarrowService extends OpaqueService {
   private volatile String refusal = "the shim has not started";
 
   HarrowService() {
-    super("harrow.pb.HarrowService", Arrays.asList("Run", "Describe", "Fetch", "Inspect", "Hop"));
+    super("harrow.pb.HarrowService",
+        Arrays.asList("Run", "Describe", "Fetch", "Inspect", "Hop", "LookUp", "Backfill"));
   }
 
   void serve(Endpoint started) {
@@ -50,6 +51,10 @@ final class HarrowService extends OpaqueService {
         return endpoint().run(request);
       case "Hop":
         return HopServer.serve(endpoint().runner, request);
+      case "LookUp":
+        return endpoint().lookUp(request);
+      case "Backfill":
+        return endpoint().backfill(request);
       case "Describe":
         return endpoint().describe();
       case "Fetch":

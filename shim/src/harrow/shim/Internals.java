@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -49,7 +50,9 @@ import org.apache.hadoop.hbase.quotas.OperationQuota;
 import org.apache.hadoop.hbase.regionserver.HRegion;
 import org.apache.hadoop.hbase.regionserver.HStore;
 import org.apache.hadoop.hbase.regionserver.HStoreFile;
+import org.apache.hadoop.hbase.regionserver.KeyValueHeap;
 import org.apache.hadoop.hbase.regionserver.KeyValueScanner;
+import org.apache.hadoop.hbase.regionserver.MiniBatchOperationInProgress;
 import org.apache.hadoop.hbase.regionserver.OperationStatus;
 import org.apache.hadoop.hbase.regionserver.Region;
 import org.apache.hadoop.hbase.regionserver.RegionScanner;
@@ -167,6 +170,16 @@ final class Internals {
   static boolean isUsable(Connection connection, TableName table) throws IOException {
     TableState state = MetaTableAccessor.getTableState(connection, table);
     return state != null && !state.isDisabled();
+  }
+
+  static boolean exists(Connection connection, TableName table) throws IOException {
+    return MetaTableAccessor.getTableState(connection, table) != null;
+  }
+
+  /** False if the mutation has been refused or bypassed. */
+  static boolean isPending(MiniBatchOperationInProgress<Mutation> batch, int position) {
+    return batch.getOperationStatus(position).getOperationStatusCode()
+        == HConstants.OperationStatusCode.NOT_RUN;
   }
 
   /** The caller's share of the read quotas. */
@@ -289,6 +302,27 @@ final class Internals {
     }
     for (PinnedFile file : pinned) {
       file.check();
+    }
+  }
+
+  /** Visits a family's cells, markers and hidden ones too, until `visit` returns false. */
+  static void forEachStored(Region region, byte[] family, byte[] start, Predicate<Cell> visit)
+      throws IOException {
+    HStore store = (HStore) region.getStore(family);
+    List<KeyValueScanner> scanners = new ArrayList<>();
+    region.startRegionOperation();
+    try {
+      scanners.addAll(openScanners(store, Long.MAX_VALUE));
+      for (KeyValueScanner scanner : scanners) {
+        scanner.seek(PrivateCellUtil.createFirstOnRow(start));
+      }
+      KeyValueHeap heap = new KeyValueHeap(scanners, store.getComparator());
+      while (heap.peek() != null && visit.test(heap.peek())) {
+        heap.next();
+      }
+    } finally {
+      scanners.forEach(KeyValueScanner::close);
+      region.closeRegionOperation();
     }
   }
 

@@ -10,10 +10,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.DoNotRetryIOException;
-import org.apache.hadoop.hbase.HBaseConfiguration;
-import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.HRegionLocation;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Connection;
@@ -102,30 +99,20 @@ final class Peers {
     if (cause instanceof Failure) {
       return (Failure) cause;
     }
-    // HBase's client puts the real cause last, after a count of its attempts.
-    Throwable root = cause;
-    while (root.getCause() != null && !(root instanceof DoNotRetryIOException)) {
-      root = root.getCause();
-    }
-    String message = root.toString().split("\n", 2)[0];
+    Throwable root = Failure.rootOf(cause);
+    String message = Failure.gist(root);
     return root instanceof DoNotRetryIOException ? Failure.noPath("a hop was refused: " + message)
                                                  : new Failure(Failure.UNAVAILABLE, message);
   }
 
-  // The server's own connection would try 45 times, while a handler waits.
   private synchronized Connection connect(RegionCoprocessorEnvironment environment)
       throws IOException {
     if (threads.isShutdown()) {
       throw new IOException("the region is closing");
     }
     if (connection == null) {
-      Configuration conf = new Configuration(false);
-      // Not the copy constructor, which sees nothing of a region's layered settings.
-      HBaseConfiguration.merge(conf, environment.getConfiguration());
-      conf.setInt(HConstants.HBASE_CLIENT_RETRIES_NUMBER, 0);
-      conf.setInt(HConstants.HBASE_RPC_TIMEOUT_KEY, TIMEOUT_MS);
-      conf.setInt(HConstants.HBASE_CLIENT_OPERATION_TIMEOUT, TIMEOUT_MS);
-      connection = environment.createConnection(conf);
+      connection = environment.createConnection(
+          Settings.forClient(environment.getConfiguration(), 0, TIMEOUT_MS));
     }
     return connection;
   }

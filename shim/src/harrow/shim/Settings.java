@@ -5,12 +5,15 @@ import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hbase.HBaseConfiguration;
+import org.apache.hadoop.hbase.HConstants;
 
 /** From hbase-site.xml, or the table's own descriptor. docs/operations.md explains each. */
 final class Settings {
   final int workers;
   final int hopWorkers;
   final int waitingCalls;
+  final int waitingOnTables;
   final int workerMemoryMb;
   final long workerTimeoutMs;
   final long readBytesPerSecond;
@@ -23,6 +26,10 @@ final class Settings {
     workers = conf.getInt("harrow.workers", 4);
     hopWorkers = conf.getInt("harrow.hop.workers", 4);
     waitingCalls = Math.min(conf.getInt("harrow.waiting.calls", 4), handlersPerQueue(conf) - 1);
+    // Their calls go to the priority handlers, so even a lone handler may wait for one.
+    waitingOnTables = Math.max(1,
+        Math.min(handlersPerQueue(conf) - 1,
+            conf.getInt("hbase.regionserver.metahandler.count", 20) / 2));
     workerMemoryMb = conf.getInt("harrow.worker.memory.mb", 512);
     workerTimeoutMs = conf.getLong("harrow.worker.timeout.ms", 10_000);
     readBytesPerSecond = conf.getLongBytes("harrow.read.bytes.per.second", 0);
@@ -40,6 +47,17 @@ final class Settings {
     float forReads = conf.getFloat("hbase.ipc.server.callqueue.read.ratio", 0);
     int left = handlers - Math.round(handlers * forReads);
     return left / Math.max(1, Math.round(left * factor));
+  }
+
+  /** The server's own connection would try 45 times, while a handler waits. */
+  static Configuration forClient(Configuration region, int retries, int timeoutMs) {
+    Configuration conf = new Configuration(false);
+    // Not the copy constructor, which sees nothing of a region's layered settings.
+    HBaseConfiguration.merge(conf, region);
+    conf.setInt(HConstants.HBASE_CLIENT_RETRIES_NUMBER, retries);
+    conf.setInt(HConstants.HBASE_RPC_TIMEOUT_KEY, timeoutMs);
+    conf.setInt(HConstants.HBASE_CLIENT_OPERATION_TIMEOUT, timeoutMs);
+    return conf;
   }
 
   /** Tables that agree on these share their workers and their cap on reads. */

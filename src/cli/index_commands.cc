@@ -1,0 +1,77 @@
+#include "cli/arguments.h"
+#include "cli/commands.h"
+#include "index/verify.h"
+
+namespace harrow::cli {
+namespace {
+
+struct IndexCommand {
+  std::function<void(Context&, const index::Target&)> work;
+  index::Target target = {};
+
+  void Declare(CLI::App& app) {
+    AddTable(app, target.table);
+    AddParsed(app, "COLUMN", "", "family:qualifier", [this](const std::string& text) {
+      const std::string column = Unescape(text);
+      const size_t colon = column.find(':');
+      if (colon == std::string::npos) {
+        Fail(Code::kUsage, "name the column as family:qualifier, not {}", Quote(column));
+      }
+      target.family = column.substr(0, colon);
+      target.qualifier = column.substr(colon + 1);
+    })->required();
+  }
+
+  void Run(Context& context) const { work(context, target); }
+};
+
+void BuildIndex(index::BuildMode mode, Context& context, const index::Target& target) {
+  constexpr std::chrono::seconds kReportInterval{2};
+  Deadline next_report(kReportInterval);
+  index::Progress last;
+  Cluster& cluster = context.cluster();
+  index::Build(cluster, target, mode, context.read_options(), context.stats(),
+               [&](const index::Progress& progress) {
+                 if (progress.resumed && !last.resumed) Say("going on with an unfinished build");
+                 last = progress;
+                 if (!next_report.passed()) return;
+                 next_report = Deadline(kReportInterval);
+                 Say(fmt::format("{} entries written, {} of {} regions done", progress.entries,
+                                 progress.regions_done, progress.regions));
+               });
+  Say(fmt::format("the index on {} is ready; {} entries written",
+                  Escape(target.family + ":" + target.qualifier), last.entries));
+}
+
+void VerifyIndex(Context& context, const index::Target& target) {
+  Cluster& cluster = context.cluster();
+  const index::Verdict verdict =
+      index::Verify(cluster, target, context.read_options(), context.stats());
+  context.Print([&](client::ResultSink& sink) {
+    sink.Begin({"entries", "stale", "missing"});
+    sink.Add({Decimal{verdict.entries}, Decimal{verdict.stale}, Decimal{verdict.missing}});
+  });
+  if (verdict.missing == 0) return;
+  Fail(Code::kCorrupt, "look-ups can miss rows, such as {}; run `harrow index rebuild`",
+       Quote(verdict.first_missed_row));
+}
+
+}  // namespace
+
+void AddIndexCommands(CLI::App& app, Context& context) {
+  CLI::App& group = *app.add_subcommand("index", "Create, verify, rebuild or drop an index");
+  group.require_subcommand(1);
+  group.footer("Example:\n  harrow index create file info:name");
+  const auto add = [&](const std::string& name, const std::string& help, auto work) {
+    AddCommand(group, context, name, help, "index " + name + " file info:name", IndexCommand{work});
+  };
+  add("create", "Index a column of a live table, or go on with that",
+      std::bind_front(BuildIndex, index::BuildMode::kCreate));
+  add("verify", "Count an index's stale and missing entries", VerifyIndex);
+  add("rebuild", "Build an index anew, without its stale entries, while look-ups go on",
+      std::bind_front(BuildIndex, index::BuildMode::kRebuild));
+  add("drop", "Remove an index",
+      [](Context& on, const index::Target& target) { index::Drop(on.cluster(), target); });
+}
+
+}  // namespace harrow::cli

@@ -1,0 +1,58 @@
+#include "client/look_up.h"
+
+#include <algorithm>
+
+#include "base/byte_reader.h"
+#include "host/index_table.h"
+#include "host/wire.h"
+
+namespace harrow::client {
+namespace {
+
+constexpr size_t kMaxEntryRanges = 20'000;
+
+std::string ObstacleTo(const sql::IndexedValues& wanted, const sql::Plan& plan,
+                       const ReadOptions& options) {
+  const auto one_row = [](const KeyRange& range) { return range == KeyRange::Row(range.start); };
+  if (!options.use_index) return "--no-index was given";
+  if (options.path == pb::CLIENT) return "--path client was given";
+  if (!wanted.values) return wanted.obstacle;
+  if (wanted.values->size() > kMaxEntryRanges) return "the condition lists too many values";
+  if (std::ranges::all_of(plan.ranges, one_row)) return "the condition names its rows";
+  return "";
+}
+
+pb::Hits Probe(Table& table, const pb::Index& index, const KeyRanges& values) {
+  pb::LookUp look_up;
+  look_up.set_id(index.id());
+  for (const KeyRange& range : EntryRanges(values)) ToWire(range, look_up.add_ranges());
+  return values.empty() ? pb::Hits() : table.LookUp(look_up);
+}
+
+}  // namespace
+
+Reach LookUp(Table& table, const sql::Plan& plan, const ReadOptions& options, Stats& stats) {
+  stats.index_choice.clear();
+  for (const sql::IndexedValues& wanted : plan.indexed) {
+    pb::Hits hits;
+    hits.set_obstacle(ObstacleTo(wanted, plan, options));
+    if (hits.obstacle().empty() && wanted.values) hits = Probe(table, wanted.index, *wanted.values);
+    if (!hits.obstacle().empty()) {
+      stats.index_choice +=
+          fmt::format("{}{} is not used: {}", stats.index_choice.empty() ? "" : "; ",
+                      ColumnOf(wanted.index), hits.obstacle());
+      continue;
+    }
+    std::vector<KeyRange> rows;
+    for (ByteReader in(hits.rows()); !in.empty();) rows.push_back(KeyRange::Row(in.Delimited()));
+    ++stats.index_look_ups;
+    stats.index_hits += rows.size();
+    stats.index_choice =
+        fmt::format("{} is used: {} hit{}, each checked against its row", ColumnOf(wanted.index),
+                    rows.size(), rows.size() == 1 ? "" : "s");
+    return {Intersect(plan.ranges, Unite(std::move(rows))), true};
+  }
+  return {plan.ranges};
+}
+
+}  // namespace harrow::client

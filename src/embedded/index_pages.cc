@@ -1,0 +1,89 @@
+#include "embedded/index_pages.h"
+
+#include <algorithm>
+
+#include "base/byte_reader.h"
+#include "base/sorter.h"
+#include "host/index_table.h"
+#include "host/wire.h"
+#include "scan/merger.h"
+
+namespace harrow::embedded {
+namespace {
+
+// Visits deleted and surplus versions too, until `visit` returns false.
+template <class Visit>
+void ForEachStoredPut(Region& region, const KeyRanges& ranges, Visit visit) {
+  scan::Merger merger(region, ranges);
+  for (scan::Run run = merger.Next(); !run.cells.empty(); run = merger.Next()) {
+    for (const Cell& cell : run.cells) {
+      if (cell.type == CellType::kPut && !visit(cell)) return;
+    }
+  }
+}
+
+}  // namespace
+
+pb::Reply ListEntries(StoredTable& table, const pb::Request& request) {
+  const pb::Index& index = request.backfill();
+  const KeyRanges ranges = RangesOf(request);
+  pb::Request column;
+  column.add_families(index.family());
+  pb::Reply reply;
+  ToWire({ranges.front().start, ranges.back().stop}, reply.mutable_covered());
+  Sorter entries;
+  std::string row;
+  uint64_t rows = 0;
+  uint64_t bytes = 0;
+  ForEachStoredPut(*table.Read(column), ranges, [&](const Cell& cell) {
+    if (cell.qualifier != index.qualifier()) return true;
+    if (cell.row != row) {
+      if (rows > 0 && (rows == request.page_rows() || bytes >= request.page_bytes())) {
+        reply.mutable_covered()->set_stop(std::string(cell.row));
+        return false;
+      }
+      row = cell.row;
+      ++rows;
+    }
+    const std::string entry = MakeEntry(cell.value, row);
+    bytes += entry.size();
+    entries.Add({entry, ""});
+    return true;
+  });
+  reply.set_rows_read(rows);
+  ForEachOnce(entries, [&](std::string_view entry) {
+    AppendDelimited(*reply.mutable_result(), entry);
+    reply.set_count(reply.count() + 1);
+  });
+  return reply;
+}
+
+pb::Hits FindHits(Region& entries, const pb::LookUp& look_up, uint64_t blocks) {
+  // A hit costs a block, and more. The shim's IndexReader has the same rule.
+  const uint64_t limit = std::clamp<uint64_t>(blocks / 2, 256, 100'000);
+  KeyRanges ranges;
+  for (const pb::Range& range : look_up.ranges()) ranges.push_back(FromWire(range));
+  pb::Hits hits;
+  uint64_t count = 0;
+  std::string last;
+  ForEachStoredPut(entries, ranges, [&](const Cell& cell) {
+    std::string entry = EntryCell::Join(cell.row, cell.qualifier);
+    if (entry == last) return true;
+    AppendDelimited(*hits.mutable_rows(), RowOfEntry(entry));
+    last = std::move(entry);
+    return ++count <= limit;
+  });
+  if (count > limit) {
+    hits.set_obstacle(fmt::format("it has over {} hits, so a scan is quicker", limit));
+  }
+  return hits;
+}
+
+void ForEachOnce(Sorter& entries, const std::function<void(std::string_view)>& visit) {
+  std::string last;
+  entries.ForEach([&](const Sorter::Record& record) {
+    if (record.key != last) visit(last = record.key);
+  });
+}
+
+}  // namespace harrow::embedded

@@ -1,0 +1,115 @@
+#include "hbase/indexes.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/escaping.h>
+#include <absl/strings/str_split.h>
+
+#include <algorithm>
+
+#include "base/escape.h"
+#include "hbase/catalog.h"
+#include "hbase/deploy.h"
+#include "hbase/descriptor.h"
+#include "host/errors.h"
+#include "host/index_table.h"
+
+namespace harrow::hbase {
+namespace {
+
+using harrow::pb::Index;
+
+// Then the id. The value is the state, the table, and the family and qualifier in hex.
+constexpr std::string_view kIndexAttribute = "harrow.index.";
+
+// It holds the column's values, so it is guarded as they are.
+void CreateIndexTable(Session& session, const pb::TableDescriptor& table, const Index& index) {
+  if (!ShimJar(table)) {
+    Fail(Code::kInvalid,
+         "an index needs the shim in the table's descriptor; run `harrow attach {}`",
+         index.table());
+  }
+  const auto family =
+      std::ranges::find(table.families(), index.family(), &pb::TableDescriptor::Family::name);
+  if (family == table.families().end()) Fail(Code::kInvalid, "the table has lost the family");
+  pb::TableDescriptor entries = MakeDescriptor(IndexTableName(index), {{.name = kEntryFamily}});
+  auto& settings = *entries.mutable_families(0)->mutable_attributes();
+  for (const pb::Pair& setting : family->attributes()) {
+    if (setting.name() == "IS_MOB" && absl::AsciiStrToLower(setting.value()) == "true") {
+      Fail(Code::kUnsupported, "family {} holds MOBs, which cannot be indexed",
+           Quote(index.family()));
+    }
+    if (setting.name().starts_with("ENCRYPTION") || setting.name() == "COMPRESSION") {
+      *settings.Add() = setting;
+    }
+  }
+  pb::Pair& bloom = *settings.Add();  // Entries are never read by their whole key.
+  bloom.set_name("BLOOMFILTER");
+  bloom.set_value("NONE");
+  session.master.CreateNamespace(std::string(kOwnNamespace));
+  session.master.Create(entries);
+}
+
+}  // namespace
+
+Indexes IndexesOf(const pb::TableDescriptor& table) {
+  Indexes indexes;
+  for (const pb::Pair& attribute : table.attributes()) {
+    const std::vector<std::string> words = absl::StrSplit(attribute.value(), ' ');
+    Index::State state{};
+    if (!attribute.name().starts_with(kIndexAttribute) || words.size() != 4 ||
+        !Index::State_Parse(words[0], &state) || words[1] != NameOf(table.table())) {
+      continue;
+    }
+    Index& index = indexes.emplace_back();
+    index.set_id(attribute.name().substr(kIndexAttribute.size()));
+    index.set_state(state);
+    index.set_table(words[1]);
+    index.set_family(absl::HexStringToBytes(words[2]));
+    index.set_qualifier(absl::HexStringToBytes(words[3]));
+  }
+  return indexes;
+}
+
+void SetIndexes(pb::TableDescriptor& table, const Indexes& indexes) {
+  EraseAttributes(table, [](const pb::Pair& it) { return it.name().starts_with(kIndexAttribute); });
+  for (const Index& index : indexes) {
+    SetAttribute(table, std::string(kIndexAttribute) + index.id(),
+                 fmt::format("{} {} {} {}", Index::State_Name(index.state()), index.table(),
+                             absl::BytesToHexString(index.family()),
+                             absl::BytesToHexString(index.qualifier())));
+  }
+}
+
+void AlterIndexes(Session& session, const std::string& table,
+                  const std::function<void(Indexes&)>& change) {
+  pb::TableDescriptor descriptor = RequireDescriptor(session, table);
+  const Indexes before = IndexesOf(descriptor);
+  Indexes after = before;
+  change(after);
+  if (before.empty() && after.empty()) return;
+  for (const Index& index : after) {
+    if (std::ranges::count(before, index.id(), &Index::id) > 0) continue;
+    CreateIndexTable(session, descriptor, index);
+    // That took time, and the whole descriptor is about to be replaced.
+    if (RequireDescriptor(session, table).SerializeAsString() != descriptor.SerializeAsString()) {
+      session.master.Drop(IndexTableName(index));
+      Fail(Code::kInvalid, "table {} was altered meanwhile; try again", Quote(table));
+    }
+  }
+  SetIndexes(descriptor, after);
+  session.master.Modify(descriptor);
+  DropIndexTables(session, table, after);
+}
+
+void DropIndexTables(Session& session, const std::string& table, const Indexes& kept) {
+  const std::string prefix = IndexTableName(table, "");
+  for (const std::string& name : session.master.ListTables()) {
+    if (name.starts_with(prefix) && name.size() == prefix.size() + kIndexIdDigits &&
+        name.find('.', prefix.size()) == std::string::npos &&
+        std::ranges::count(kept, name.substr(prefix.size()), &Index::id) == 0) {
+      Tolerate("TableNotFoundException", [&] { session.master.Drop(name); });
+    }
+  }
+}
+
+}  // namespace harrow::hbase

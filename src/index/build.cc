@@ -1,0 +1,172 @@
+// A change of generations reaches the regions one by one. So a generation is written before it is
+// filled, and after it is last read: building, ready, retired, gone.
+#include "index/build.h"
+
+#include <algorithm>
+#include <random>
+
+#include "base/byte_reader.h"
+#include "client/read.h"
+#include "host/errors.h"
+#include "host/index_table.h"
+
+namespace harrow::index {
+namespace {
+
+// In an index table, its cells are the ranges that have been filled: "p" and the start, the stop.
+constexpr std::string_view kProgressRow{"\0", 1};
+
+struct FilledRanges : client::ResultSink {
+  std::vector<KeyRange> ranges;
+
+  void Begin(const std::vector<std::string>&) override {}
+  void Add(const Row& cell) override {
+    ranges.push_back({std::get<std::string>(cell[2]).substr(1), std::get<std::string>(cell[4])});
+  }
+};
+
+// Nothing if the generation has lost its table.
+std::optional<KeyRanges> ReadProgress(Cluster& cluster, const pb::Index& index, Deadline deadline) {
+  FilledRanges filled;
+  client::Stats unused;
+  try {
+    client::ScanCells(*cluster.Open(IndexTableName(index)), KeyRange::Row(kProgressRow), 1,
+                      {.deadline = deadline}, unused, filled);
+  } catch (const Error& error) {
+    if (error.code() != Code::kNotFound) throw;
+    return {};
+  }
+  return Unite(std::move(filled.ranges));
+}
+
+void LoadEntries(Cluster& cluster, const std::string& table, std::string_view entries) {
+  cluster.Load(table, {.family = kEntryFamily, .for_each_row = [&](const auto& add) {
+                         for (ByteReader in(entries); !in.empty();) {
+                           const EntryCell entry(in.Delimited());
+                           const Mutation put{kEntryFamily, {entry.key, entry.qualifier}};
+                           add({&put, 1});
+                         }
+                       }});
+}
+
+void Backfill(Cluster& cluster, const pb::Index& index, KeyRanges filled,
+              const client::ReadOptions& options, client::Stats& stats,
+              const std::function<void(const Progress&)>& report) {
+  constexpr size_t kLoadsPerCompaction = 100;  // Each adds a file.
+  const std::string entries = IndexTableName(index);
+  const std::unique_ptr<Table> table = cluster.Open(index.table());
+  const std::vector<Shard> regions = table->LocateRegions({});
+  Progress progress{.resumed = !filled.empty(), .regions = regions.size()};
+  size_t loads = 0;
+  pb::Request request;
+  *request.mutable_backfill() = index;
+  client::FanOut(*table, request, Complement(filled), client::PageOrder::kAny, options, stats,
+                 [&](const pb::Reply& page) {
+                   if (!page.result().empty()) {
+                     LoadEntries(cluster, entries, page.result());
+                     if (++loads % kLoadsPerCompaction == 0) cluster.Compact(entries);
+                   }
+                   const std::string start = "p" + page.covered().start();
+                   const Mutation mark{kEntryFamily, {kProgressRow, start, page.covered().stop()}};
+                   cluster.Write(entries, {&mark, 1});
+                   filled.push_back({page.covered().start(), page.covered().stop()});
+                   filled = Unite(std::move(filled));
+                   const KeyRanges left = Complement(filled);
+                   progress.entries += page.count();
+                   progress.regions_done = std::ranges::count_if(regions, [&](const Shard& it) {
+                     return Intersect(left, {it.range}).empty();
+                   });
+                   report(progress);
+                   return true;
+                 });
+  if (loads > 1) cluster.Compact(entries);
+}
+
+const pb::Index* FindGeneration(const Indexes& indexes, const Target& target,
+                                pb::Index::State state) {
+  const auto found = std::ranges::find_if(
+      indexes, [&](const pb::Index& it) { return target.Names(it) && it.state() == state; });
+  return found == indexes.end() ? nullptr : &*found;
+}
+
+pb::Index StartGeneration(Cluster& cluster, const Target& target) {
+  std::random_device random;
+  pb::Index fresh;
+  fresh.set_id(fmt::format("{:08x}{:08x}", random(), random()));
+  fresh.set_table(target.table);
+  fresh.set_family(target.family);
+  fresh.set_qualifier(target.qualifier);
+  cluster.ChangeIndexes(target.table, [&](Indexes& indexes) {
+    std::erase_if(indexes, [&](const pb::Index& it) {
+      return target.Names(it) && it.state() == pb::Index::BUILDING;
+    });
+    indexes.push_back(fresh);
+  });
+  return fresh;
+}
+
+// Retires the column's generations but for `kept`, which becomes ready; then removes them.
+void KeepOnly(Cluster& cluster, const Target& target, const std::string& kept) {
+  bool retired = false;
+  cluster.ChangeIndexes(target.table, [&](Indexes& indexes) {
+    const auto is_kept = [&](const pb::Index& it) {
+      return it.id() == kept && it.state() != pb::Index::RETIRED;
+    };
+    if (!kept.empty() && std::ranges::none_of(indexes, is_kept)) {
+      Fail(Code::kInvalid, "the index was dropped or replaced while it was being built");
+    }
+    for (pb::Index& index : indexes) {
+      if (!target.Names(index)) continue;
+      index.set_state(is_kept(index) ? pb::Index::READY : pb::Index::RETIRED);
+      retired = retired || index.id() != kept;
+    }
+  });
+  if (!retired && kept.empty()) target.FailNoIndex();
+  if (!retired) return;
+  cluster.ChangeIndexes(target.table, [&](Indexes& indexes) {
+    std::erase_if(indexes, [&](const pb::Index& it) {
+      return target.Names(it) && it.state() == pb::Index::RETIRED;
+    });
+  });
+}
+
+}  // namespace
+
+void Target::FailNoIndex() const {
+  Fail(Code::kInvalid, "table {} has no complete index on {}; `harrow index create` builds one",
+       Quote(table), Quote(family + ":" + qualifier));
+}
+
+void Build(Cluster& cluster, const Target& target, BuildMode mode,
+           const client::ReadOptions& options, client::Stats& stats,
+           const std::function<void(const Progress&)>& report) {
+  const TableInfo table = cluster.Open(target.table)->info();
+  CheckFamily(table, target.family);
+  const pb::Index* unfinished = FindGeneration(table.indexes, target, pb::Index::BUILDING);
+  const pb::Index* ready = FindGeneration(table.indexes, target, pb::Index::READY);
+  if (mode == BuildMode::kCreate && ready != nullptr && unfinished == nullptr) {
+    Fail(Code::kInvalid, "{} has an index already; `harrow index rebuild` makes it anew",
+         Quote(ColumnOf(*ready)));
+  }
+  if (mode == BuildMode::kRebuild &&
+      std::ranges::none_of(table.indexes, std::bind_front(&Target::Names, &target))) {
+    target.FailNoIndex();
+  }
+  const std::optional<KeyRanges> filled =
+      unfinished != nullptr ? ReadProgress(cluster, *unfinished, options.deadline) : std::nullopt;
+  const pb::Index index = filled ? *unfinished : StartGeneration(cluster, target);
+  try {
+    Backfill(cluster, index, filled.value_or(KeyRanges()), options, stats, report);
+  } catch (const Error& error) {
+    Fail(error.code(), "{}; the index is unfinished: run the command again, or `harrow index drop`",
+         error.what());
+  }
+  KeepOnly(cluster, target, index.id());
+  // A restored snapshot may show the generation as unfinished again, over other rows.
+  const Mutation forget{kEntryFamily, {.row = kProgressRow, .type = CellType::kDeleteFamily}};
+  cluster.Write(IndexTableName(index), {&forget, 1});
+}
+
+void Drop(Cluster& cluster, const Target& target) { KeepOnly(cluster, target, ""); }
+
+}  // namespace harrow::index
