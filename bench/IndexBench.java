@@ -12,9 +12,10 @@ import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
+import org.apache.hadoop.hbase.exceptions.FailedSanityCheckException;
 import org.apache.hadoop.hbase.util.Bytes;
 
-/** What an index gains on a look-up, and costs on writes. */
+/** What an index gains on a look-up, and what it and a trigger cost on writes. */
 final class IndexBench {
   private static final String QUERY = "SELECT rowkey, chunksize FROM file WHERE name = 'needle'";
   private static final byte[] NAME = Bytes.toBytes("name");
@@ -95,7 +96,7 @@ final class IndexBench {
   }
 
   private void compareWrites() throws Exception {
-    List<String> tables = List.of("bare", "attached", "indexed");
+    List<String> tables = List.of("bare", "attached", "indexed", "checked");
     byte[][] splits =
         IntStream.range(1, 6).mapToObj(i -> seed.key(seed.rows * i / 6)).toArray(byte[][] ::new);
     for (String name : tables) {
@@ -109,6 +110,7 @@ final class IndexBench {
       }
     }
     harrow("index", "create", "indexed", "info:name");
+    harrow("plugin", "add", "checked", "build/examples/validate_size.so");
     Map<String, List<Double>> rates = new LinkedHashMap<>();
     for (int round = -3; round < rounds; round++) {
       for (String name : tables) {
@@ -121,6 +123,12 @@ final class IndexBench {
       System.out.printf("  %-8s %,7.0f rows/s (%,.0f to %,.0f)  %3.0f%%%n", name, median,
           Bench.quantile(all, 0), Bench.quantile(all, 1), 100 * median / bare);
     });
+    try (Table table = connection.getTable(TableName.valueOf("checked"))) {
+      table.put(new Put(NAME).addColumn(SeedTable.FAMILY, SeedTable.SIZE, NAME));
+      throw new IllegalStateException("the trigger did not run");
+    } catch (FailedSanityCheckException expected) {
+      System.out.println("  the trigger rejects a bad row");
+    }
     String complete = (rounds + 3) * BATCHES * BATCH_ROWS + ",0,0";
     if (!harrow("index", "verify", "indexed", "info:name", "--format=csv").contains(complete)) {
       throw new IOException("the index does not match its table");

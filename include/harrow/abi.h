@@ -1,4 +1,4 @@
-/* The C interface between Harrow and a plugin. handler.h and service.h wrap it for C++.
+/* The C interface between Harrow and a plugin. handler.h, service.h and trigger.h wrap it for C++.
  *
  * - A plugin is a shared object that exports harrow_plugin_entry.
  * - No exception may leave a function, on either side.
@@ -17,7 +17,7 @@
 extern "C" {
 #endif
 
-#define HARROW_ABI_VERSION 1
+#define HARROW_ABI_VERSION 2
 
 enum {
   HARROW_OK = 0,
@@ -145,6 +145,47 @@ typedef struct harrow_method {
   int32_t (*call)(const harrow_region* region, harrow_bytes request, harrow_out* out);
 } harrow_method;
 
+enum { HARROW_PUT = 0, HARROW_DELETE = 1, HARROW_INCREMENT = 2, HARROW_APPEND = 3 };
+
+/* The next three are Change in trigger.h. */
+typedef struct harrow_written {
+  harrow_cell cell;
+  int32_t type; /* HBase's code for a put, or for a kind of marker. */
+} harrow_written;
+
+typedef struct harrow_change {
+  int32_t kind;
+  harrow_bytes row;
+  const harrow_written* cells;
+  size_t cell_count;
+} harrow_change;
+
+enum { HARROW_REJECT = 0, HARROW_SET = 1, HARROW_PUT_CELL = 2, HARROW_DELETE_COLUMN = 3 };
+
+typedef struct harrow_action {
+  int32_t action;
+  harrow_bytes table;
+  harrow_bytes row;
+  harrow_bytes family;
+  harrow_bytes qualifier;
+  harrow_bytes value; /* Of a rejection: the reason. */
+} harrow_action;
+
+typedef struct harrow_batch {
+  harrow_bytes table;
+  const harrow_change* changes;
+  size_t change_count;
+  void* context;
+  /* Returns HARROW_OK or HARROW_NO_MEMORY. */
+  int32_t (*ask)(void* context, size_t change, const harrow_action* action);
+} harrow_batch;
+
+/* If it fails, so does the whole batch. */
+typedef struct harrow_trigger {
+  const char* name;
+  int32_t (*run)(const harrow_batch* batch, harrow_out* out);
+} harrow_trigger;
+
 typedef struct harrow_plugin {
   uint32_t abi_version;
   const harrow_handler* const* handlers;
@@ -154,6 +195,9 @@ typedef struct harrow_plugin {
   /* Either may be null. In each process that reads rows: before the first, and when it exits. */
   int32_t (*start)(harrow_out* out);
   void (*stop)(void);
+  /* From version 2. */
+  const harrow_trigger* const* triggers;
+  size_t trigger_count;
 } harrow_plugin;
 
 __attribute__((visibility("default"))) const harrow_plugin* harrow_plugin_entry(void);

@@ -54,6 +54,7 @@ int Main(int argc, char** argv) {
   AddDescribeCommand(app, context);
   AddIndexCommands(app, context);
   AddPluginCommands(app, context);
+  AddTriggerCommands(app, context);
   AddClusterCommands(app, context);
   const int status = RunCommand(app, argc, argv);
   context.ReportStats();

@@ -10,6 +10,7 @@
 #include "base/escape.h"
 #include "base/file.h"
 #include "cli/arguments.h"
+#include "cli/crash_guard.h"
 #include "client/statement.h"
 #include "embedded/store.h"
 #include "hbase/cluster.h"
@@ -121,7 +122,7 @@ void Context::Connect() {
     session_ = std::make_unique<hbase::Session>(*hbase_, user_ ? *user_ : hbase::DefaultUser());
     cluster_ = std::make_unique<hbase::RemoteCluster>(*session_);
   } else {
-    cluster_ = embedded::OpenStore(store_.value_or("harrow-data"));
+    cluster_ = embedded::OpenStore(store_.value_or("harrow-data"), WatchTrigger);
   }
   if (schema_) {
     const std::string script = ReadSchema(*schema_);

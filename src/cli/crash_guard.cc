@@ -1,5 +1,6 @@
 #include "cli/crash_guard.h"
 
+#include <absl/cleanup/cleanup.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -12,6 +13,8 @@
 namespace harrow::cli {
 namespace {
 
+constexpr std::array kGuardedSignals = {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL, SIGALRM};
+
 std::array<std::string, NSIG> last_words;
 
 void EndWithLastWords(int signal) {
@@ -19,19 +22,35 @@ void EndWithLastWords(int signal) {
   _exit(1);
 }
 
+void SetLastWords(const std::string& subject, std::string_view lateness, std::string_view ending) {
+  for (const int signal : kGuardedSignals) {
+    last_words[signal] =
+        signal == SIGALRM
+            ? fmt::format("harrow: {}: {}{}\n", subject, lateness, ending)
+            : fmt::format("harrow: {} crashed (SIG{}){}\n", subject, sigabbrev_np(signal), ending);
+    std::signal(signal, EndWithLastWords);
+  }
+}
+
 }  // namespace
 
 void GuardAgainst(const std::string& plugin, std::optional<double> timeout_seconds) {
-  for (const int signal : {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL, SIGALRM}) {
-    last_words[signal] =
-        signal == SIGALRM
-            ? fmt::format("harrow: {}: the time given by --timeout has run out\n", plugin)
-            : fmt::format("harrow: {} crashed (SIG{})\n", plugin, sigabbrev_np(signal));
-    std::signal(signal, EndWithLastWords);
-  }
+  SetLastWords(plugin, "the time given by --timeout has run out", "");
   if (timeout_seconds) alarm(static_cast<unsigned>(std::ceil(*timeout_seconds)) + 1);
 }
 
 void CancelTimeout() { alarm(0); }
+
+void WatchTrigger(const std::string& trigger, const std::string& advice,
+                  const std::function<void()>& run) {
+  constexpr unsigned kLongestBatchSeconds = 10;  // As harrow.worker.timeout.ms on HBase.
+  SetLastWords(trigger, "it has run for too long", "; " + advice);
+  alarm(kLongestBatchSeconds);
+  const absl::Cleanup stand_down = [] {
+    CancelTimeout();
+    for (const int signal : kGuardedSignals) std::signal(signal, SIG_DFL);
+  };
+  run();
+}
 
 }  // namespace harrow::cli

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -11,5 +12,9 @@ void GuardAgainst(const std::string& plugin, std::optional<double> timeout_secon
 
 // For when the plugin has done its work, so that a slow reader of the result is no fault.
 void CancelTimeout();
+
+// The same while a trigger runs, with a limit of its own. It is an embedded::TriggerWatch.
+void WatchTrigger(const std::string& trigger, const std::string& advice,
+                  const std::function<void()>& run);
 
 }  // namespace harrow::cli

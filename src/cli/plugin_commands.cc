@@ -63,7 +63,11 @@ struct AddPluginCommand {
     const std::string chosen = name.value_or(std::filesystem::path(path).stem());
     GuardAgainst("plugin " + Quote(chosen), {});
     const pb::Plugin added = client::AddPlugin(context.cluster(), table, chosen, binary);
-    Say(fmt::format("{} has plugin {}: {}", table, chosen, fmt::join(added.offers(), ", ")));
+    std::vector<std::string> parts(added.offers().begin(), added.offers().end());
+    for (const pb::Plugin::Trigger& trigger : added.triggers()) {
+      parts.push_back("trigger " + trigger.name() + (trigger.enabled() ? "" : " (disabled)"));
+    }
+    Say(fmt::format("{} has plugin {}: {}", table, chosen, fmt::join(parts, ", ")));
   }
 };
 
@@ -80,6 +84,9 @@ struct ListPluginsCommand {
         for (const std::string& offer : plugin.offers()) {
           const std::string kind = offer.find('.') == std::string::npos ? "handler" : "method";
           sink.Add({plugin.name(), kind, offer, plugin.hash()});
+        }
+        for (const pb::Plugin::Trigger& trigger : plugin.triggers()) {
+          sink.Add({plugin.name(), std::string("trigger"), trigger.name(), plugin.hash()});
         }
       }
     });
@@ -191,8 +198,8 @@ void AddPluginCommands(CLI::App& app, Context& context) {
                                "plugin new sizes");
   AddCommand<AddPluginCommand>(plugin, context, "add", "Install a plugin on a table, or replace it",
                                "plugin add file sizes/build/sizes.so");
-  AddCommand<ListPluginsCommand>(plugin, context, "list", "List a table's handlers and methods",
-                                 "plugin list file");
+  AddCommand<ListPluginsCommand>(
+      plugin, context, "list", "List a table's handlers, methods and triggers", "plugin list file");
   AddCommand<RemovePluginCommand>(plugin, context, "remove", "Take a plugin off a table",
                                   "plugin remove file sizes");
   AddCommand<StubsCommand>(plugin, context, "stubs", "Write the C++ stubs of a .proto file",

@@ -19,14 +19,31 @@ void CheckName(const std::string& name) {
   }
 }
 
+[[noreturn]] void FailClash(const pb::Plugin& other, const std::string& name) {
+  Fail(Code::kInvalid, "plugin {} already has {}; to replace it, add --name {}",
+       Quote(other.name()), Quote(name), Escape(other.name()));
+}
+
 void CheckNoClash(const pb::Plugin& plugin, const TableInfo& table) {
   for (const pb::Plugin& other : table.plugins) {
     if (other.name() == plugin.name()) continue;
     for (const std::string& offer : plugin.offers()) {
-      if (std::ranges::count(other.offers(), OwnerOf(offer), OwnerOf) == 0) continue;
-      Fail(Code::kInvalid, "plugin {} already has {}; to replace it, add --name {}",
-           Quote(other.name()), Quote(OwnerOf(offer)), Escape(other.name()));
+      if (std::ranges::count(other.offers(), OwnerOf(offer), OwnerOf) > 0)
+        FailClash(other, OwnerOf(offer));
     }
+  }
+}
+
+// One that is off stays off when its plugin is replaced.
+void AddTrigger(const std::string& name, const TableInfo& table, pb::Plugin& plugin) {
+  pb::Plugin::Trigger& added = *plugin.add_triggers();
+  added.set_name(name);
+  added.set_enabled(true);
+  for (const pb::Plugin& other : table.plugins) {
+    const auto same = std::ranges::find(other.triggers(), name, &pb::Plugin::Trigger::name);
+    if (same == other.triggers().end()) continue;
+    if (other.name() != plugin.name()) FailClash(other, name);
+    added.set_enabled(same->enabled());
   }
 }
 
@@ -67,7 +84,11 @@ pb::Plugin AddPlugin(Cluster& cluster, const std::string& table, const std::stri
   } catch (const Error& error) {
     Fail(error.code(), "plugin {}: {}; nothing was changed", Quote(name), error.what());
   }
-  CheckNoClash(entry, cluster.Open(table)->info());
+  const TableInfo info = cluster.Open(table)->info();
+  CheckNoClash(entry, info);
+  for (const std::string& trigger : plugin::Library::Loaded(entry.hash()).Triggers()) {
+    AddTrigger(trigger, info, entry);
+  }
   cluster.AddPlugin(table, entry, binary);
   return entry;
 }
@@ -78,6 +99,23 @@ void RemovePlugin(Cluster& cluster, const std::string& table, const std::string&
          Quote(name));
   }
   cluster.RemovePlugin(table, name);
+}
+
+void SwitchTriggers(Cluster& cluster, const std::string& table,
+                    const std::optional<std::string>& name, bool enabled) {
+  cluster.ChangePlugins(table, [&](std::vector<pb::Plugin>& plugins) {
+    bool found = false;
+    for (pb::Plugin& plugin : plugins) {
+      for (pb::Plugin::Trigger& trigger : *plugin.mutable_triggers()) {
+        if (name && trigger.name() != *name) continue;
+        trigger.set_enabled(enabled);
+        found = true;
+      }
+    }
+    if (found) return;
+    Fail(Code::kInvalid, "table {} has no trigger{}", Quote(table),
+         name ? " " + Quote(*name) : "s");
+  });
 }
 
 const pb::Plugin* FindPlugin(const TableInfo& table, std::string_view offer) {

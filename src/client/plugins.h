@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "base/retry.h"
@@ -15,6 +16,10 @@ pb::Plugin AddPlugin(Cluster& cluster, const std::string& table, const std::stri
                      const std::string& binary);
 
 void RemovePlugin(Cluster& cluster, const std::string& table, const std::string& name);
+
+// No name stands for all of the table's triggers.
+void SwitchTriggers(Cluster& cluster, const std::string& table,
+                    const std::optional<std::string>& name, bool enabled);
 
 // Null if none of the table's plugins has the handler or method.
 const pb::Plugin* FindPlugin(const TableInfo& table, std::string_view offer);

@@ -51,6 +51,14 @@ void Catalog::Initialise() {
 
 bool Catalog::HasIndexes() const { return database_.Number("PRAGMA user_version") >= kIndexFormat; }
 
+void Catalog::Upgrade() {
+  if (HasIndexes()) return;
+  database_.Execute(
+      "CREATE TABLE indexes (table_id INTEGER NOT NULL, position INTEGER NOT NULL,"
+      " entry BLOB NOT NULL, PRIMARY KEY (table_id, position))");
+  database_.Execute(fmt::format("PRAGMA user_version = {}", kIndexFormat));
+}
+
 std::vector<std::string> Catalog::TableNames() const {
   std::vector<std::string> names;
   for (auto rows = database_.Query("SELECT name FROM tables ORDER BY 1"); rows.Step();) {
@@ -127,8 +135,14 @@ void Catalog::RemoveTable(int64_t table) {
 }
 
 void Catalog::SetPlugin(int64_t table, const pb::Plugin& plugin, const std::string& binary) {
+  if (!plugin.triggers().empty()) Upgrade();
   database_.Execute("REPLACE INTO plugins VALUES (?, ?, ?, ?)", table, plugin.name(),
                     plugin.SerializeAsString(), binary);
+}
+
+void Catalog::UpdatePlugin(int64_t table, const pb::Plugin& plugin) {
+  database_.Execute("UPDATE plugins SET entry = ? WHERE table_id = ? AND name = ?",
+                    plugin.SerializeAsString(), table, plugin.name());
 }
 
 void Catalog::RemovePlugin(int64_t table, const std::string& name) {
@@ -143,13 +157,8 @@ std::optional<std::string> Catalog::FindBinary(int64_t table, const pb::Plugin& 
 }
 
 void Catalog::SetIndexes(int64_t table, const Indexes& indexes) {
-  if (!HasIndexes()) {
-    if (indexes.empty()) return;
-    database_.Execute(
-        "CREATE TABLE indexes (table_id INTEGER NOT NULL, position INTEGER NOT NULL,"
-        " entry BLOB NOT NULL, PRIMARY KEY (table_id, position))");
-    database_.Execute(fmt::format("PRAGMA user_version = {}", kIndexFormat));
-  }
+  if (!indexes.empty()) Upgrade();
+  if (!HasIndexes()) return;
   database_.Execute("DELETE FROM indexes WHERE table_id = ?", table);
   for (int64_t position = 0; const pb::Index& index : indexes) {
     database_.Execute("INSERT INTO indexes VALUES (?, ?, ?)", table, position++,

@@ -29,6 +29,12 @@ struct Stamp {
   int64_t time_ms;
 };
 
+inline Cell Stamped(Cell cell, const Stamp& stamp) {
+  cell.sequence = static_cast<uint64_t>(stamp.sequence);
+  if (cell.timestamp == kEndOfTime) cell.timestamp = stamp.time_ms;
+  return cell;
+}
+
 // The store's database: its tables, their live files, and the cells not yet in a file.
 // docs/formats.md describes it. Callers open the transactions.
 class Catalog {
@@ -47,11 +53,10 @@ class Catalog {
   void RemoveTable(int64_t table);
 
   void SetPlugin(int64_t table, const pb::Plugin& plugin, const std::string& binary);
+  void UpdatePlugin(int64_t table, const pb::Plugin& plugin);
   void RemovePlugin(int64_t table, const std::string& name);
   std::optional<std::string> FindBinary(int64_t table, const pb::Plugin& plugin) const;
 
-  // The first call moves the store to the format that older releases refuse: they would write rows
-  // without their entries.
   void SetIndexes(int64_t table, const Indexes& indexes);
 
   // No sequence number is given twice, so one can also name a file. A write that follows a delete
@@ -73,6 +78,8 @@ class Catalog {
  private:
   void Initialise();
   bool HasIndexes() const;
+  // To the format that older releases refuse, since they would write without indexes or triggers.
+  void Upgrade();
 
   Database database_;
 };

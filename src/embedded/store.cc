@@ -9,9 +9,12 @@
 
 #include <deque>
 #include <mutex>
+#include <set>
 
 #include "embedded/index_pages.h"
 #include "embedded/stored_table.h"
+#include "embedded/triggers.h"
+#include "embedded/writes.h"
 #include "hfile/writer.h"
 #include "host/errors.h"
 #include "host/index_table.h"
@@ -42,8 +45,11 @@ struct Rewriter {
 
 class Store : public Cluster {
  public:
-  explicit Store(const fs::path& folder)
-      : folder_(folder), database_(fs::absolute(folder) / "harrow.db"), files_(folder / "hfiles") {}
+  Store(const fs::path& folder, TriggerWatch watch)
+      : folder_(folder),
+        database_(fs::absolute(folder) / "harrow.db"),
+        files_(folder / "hfiles"),
+        watch_(std::move(watch)) {}
 
   std::vector<std::string> ListTables() override {
     auto names = Connect() ? catalog_->TableNames() : std::vector<std::string>();
@@ -65,7 +71,7 @@ class Store : public Cluster {
     ChangeFiles([&] {
       Commit([&] {
         const TableEntry entry = Require(table);
-        for (const pb::Index& index : entry.info.indexes) RemoveEntries(index);
+        ReplaceIndexes(*catalog_, entry, {});
         catalog_->RemoveTable(entry.id);
       });
     });
@@ -78,56 +84,19 @@ class Store : public Cluster {
   }
 
   void Write(const std::string& table, std::span<const Mutation> rows) override {
-    TableEntry entry = Require(table);
-    Commit([&] {
-      entry = Require(table);
-      const Stamp stamp = catalog_->NextStamp(rows.front().cell.type != CellType::kPut);
-      for (const Mutation& mutation : rows) {
-        const Cell cell = Stamped(mutation.cell, stamp);
-        if (!mutation.family.empty()) CheckFamily(entry.info, mutation.family);
-        for (const std::string& family : entry.info.families) {
-          if (mutation.family.empty() || mutation.family == family) {
-            catalog_->AddCell(entry.id, family, cell);
-          }
-        }
-      }
-      for (const pb::Index& index : entry.info.indexes) AddEntries(index, rows, stamp);
-    });
-    Tidy(entry);
-    for (const pb::Index& index : entry.info.indexes) {
-      if (const auto entries = catalog_->Find(IndexTableName(index))) Tidy(*entries);
-    }
+    Rejections rejections;
+    WriteBatch(table, rows, rejections);
+    rejections.ThrowIfAny();
   }
 
   void Load(const std::string& table, const Import& import) override {
     Establish();
-    ChangeFiles([&] {
-      const Stamp stamp = TakeStamp();
-      hfile::Writer writer = CreateFile(stamp.sequence, import.family);
-      const Indexes indexes = catalog_->Find(table).value_or(TableEntry()).info.indexes;
-      std::vector<Sorter> entries(indexes.size());
-      import.for_each_row([&](RowMutations row) {
-        for (const Mutation& mutation : row) {
-          writer.Add(Stamped(mutation.cell, stamp));
-          for (size_t i = 0; i < indexes.size(); ++i) {
-            if (!NeedsEntry(mutation, indexes[i])) continue;
-            entries[i].Add({MakeEntry(mutation.cell.value, mutation.cell.row), ""});
-          }
-        }
-      });
-      FinishFile(writer);
-      for (size_t i = 0; i < indexes.size(); ++i) AddEntryFile(indexes[i], entries[i]);
-      Commit([&] {
-        if (!catalog_->Find(table)) catalog_->AddTable(table, {});
-        const TableEntry entry = Require(table);
-        if (!std::ranges::binary_search(entry.info.families, import.family)) {
-          catalog_->AddFamily(entry.id, {.name = import.family});
-        }
-        if (import.replace) catalog_->RemoveRows(entry.id);
-        catalog_->SetSchema(entry.id, import.schema);
-        catalog_->AddFile(entry.id, import.family, stamp.sequence);
-      });
-    });
+    if (!HasTriggers(catalog_->Find(table).value_or(TableEntry()).info))
+      return LoadFile(table, import);
+    LoadFile(table, {import.family, import.schema, import.replace, [](const auto&) {}});
+    Rejections rejections;
+    InBatches(import, [&](std::span<const Mutation> rows) { WriteBatch(table, rows, rejections); });
+    rejections.ThrowIfAny();
   }
 
   void Flush(const std::string& table) override {
@@ -172,6 +141,16 @@ class Store : public Cluster {
     catalog_->RemovePlugin(id, name);
   }
 
+  void ChangePlugins(const std::string& table,
+                     const std::function<void(std::vector<pb::Plugin>&)>& change) override {
+    Require(table);
+    Commit([&] {
+      TableEntry entry = Require(table);
+      change(entry.info.plugins);
+      for (const pb::Plugin& plugin : entry.info.plugins) catalog_->UpdatePlugin(entry.id, plugin);
+    });
+  }
+
   std::string FetchPlugin(const std::string& table, const pb::Plugin& plugin) override {
     const int64_t id = Require(table).id;
     std::optional<std::string> binary = catalog_->FindBinary(id, plugin);
@@ -188,14 +167,7 @@ class Store : public Cluster {
         const TableEntry entry = Require(table);
         Indexes indexes = entry.info.indexes;
         change(indexes);
-        for (const pb::Index& old : entry.info.indexes) {
-          if (std::ranges::count(indexes, old.id(), &pb::Index::id) == 0) RemoveEntries(old);
-        }
-        for (const pb::Index& index : indexes) {
-          if (std::ranges::count(entry.info.indexes, index.id(), &pb::Index::id) > 0) continue;
-          catalog_->AddTable(IndexTableName(index), {.families = {{.name = kEntryFamily}}});
-        }
-        catalog_->SetIndexes(entry.id, indexes);
+        ReplaceIndexes(*catalog_, entry, indexes);
       });
     });
   }
@@ -210,25 +182,51 @@ class Store : public Cluster {
   }
 
  private:
-  static Cell Stamped(Cell cell, const Stamp& stamp) {
-    cell.sequence = static_cast<uint64_t>(stamp.sequence);
-    if (cell.timestamp == kEndOfTime) cell.timestamp = stamp.time_ms;
-    return cell;
-  }
-
-  static bool NeedsEntry(const Mutation& mutation, const pb::Index& index) {
-    return mutation.cell.type == CellType::kPut && mutation.family == index.family() &&
-           mutation.cell.qualifier == index.qualifier();
-  }
-
-  void AddEntries(const pb::Index& index, std::span<const Mutation> rows, const Stamp& stamp) {
-    const std::optional<TableEntry> entries = catalog_->Find(IndexTableName(index));
-    for (const Mutation& mutation : rows) {
-      if (!entries || !NeedsEntry(mutation, index)) continue;
-      const std::string entry = MakeEntry(mutation.cell.value, mutation.cell.row);
-      const EntryCell cell(entry);
-      catalog_->AddCell(entries->id, kEntryFamily, Stamped({cell.key, cell.qualifier}, stamp));
+  // Triggers run outside the transaction, so a slow one keeps nobody waiting.
+  void WriteBatch(const std::string& table, std::span<const Mutation> rows,
+                  Rejections& rejections) {
+    const TableInfo info = Require(table).info;
+    const TriggeredBatch batch(*this, info, rows, watch_, rejections);
+    std::set<std::string> written;
+    Commit([&] {
+      WriteRows(*catalog_, Require(table), batch.rows(), written);
+      for (const auto& [other, cells] : batch.afterwards()) {
+        WriteRows(*catalog_, Require(other), cells, written);
+      }
+    });
+    for (const std::string& name : written) {
+      if (const auto entry = catalog_->Find(name)) Tidy(*entry);
     }
+  }
+
+  void LoadFile(const std::string& table, const Import& import) {
+    ChangeFiles([&] {
+      const Stamp stamp = TakeStamp();
+      hfile::Writer writer = CreateFile(stamp.sequence, import.family);
+      const Indexes indexes = catalog_->Find(table).value_or(TableEntry()).info.indexes;
+      std::vector<Sorter> entries(indexes.size());
+      import.for_each_row([&](RowMutations row) {
+        for (const Mutation& mutation : row) {
+          writer.Add(Stamped(mutation.cell, stamp));
+          for (size_t i = 0; i < indexes.size(); ++i) {
+            if (!NeedsEntry(mutation, indexes[i])) continue;
+            entries[i].Add({MakeEntry(mutation.cell.value, mutation.cell.row), ""});
+          }
+        }
+      });
+      FinishFile(writer);
+      for (size_t i = 0; i < indexes.size(); ++i) AddEntryFile(indexes[i], entries[i]);
+      Commit([&] {
+        if (!catalog_->Find(table)) catalog_->AddTable(table, {});
+        const TableEntry entry = Require(table);
+        if (!std::ranges::binary_search(entry.info.families, import.family)) {
+          catalog_->AddFamily(entry.id, {.name = import.family});
+        }
+        if (import.replace) catalog_->RemoveRows(entry.id);
+        catalog_->SetSchema(entry.id, import.schema);
+        catalog_->AddFile(entry.id, import.family, stamp.sequence);
+      });
+    });
   }
 
   // Commits before the rows do: if they never come, the entries are only stale.
@@ -244,11 +242,6 @@ class Store : public Cluster {
     if (writer.cells() == 0) return;
     FinishFile(writer);
     Commit([&] { catalog_->AddFile(table->id, kEntryFamily, stamp.sequence); });
-  }
-
-  void RemoveEntries(const pb::Index& index) {
-    if (const auto entries = catalog_->Find(IndexTableName(index)))
-      catalog_->RemoveTable(entries->id);
   }
 
   void Tidy(const TableEntry& entry) {
@@ -370,14 +363,15 @@ class Store : public Cluster {
   fs::path folder_;
   fs::path database_;
   fs::path files_;
+  TriggerWatch watch_;
   std::optional<Catalog> catalog_;
   std::mutex opening_;  // Methods that walk open tables from several threads.
 };
 
 }  // namespace
 
-std::unique_ptr<Cluster> OpenStore(const fs::path& folder) {
-  return std::make_unique<Store>(folder);
+std::unique_ptr<Cluster> OpenStore(const fs::path& folder, TriggerWatch watch) {
+  return std::make_unique<Store>(folder, std::move(watch));
 }
 
 }  // namespace harrow::embedded

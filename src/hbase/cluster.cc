@@ -128,6 +128,16 @@ void RemoteCluster::AddPlugin(const std::string& table, const harrow::pb::Plugin
   InstallPlugin(session_, table, plugin, binary);
 }
 
+void RemoteCluster::ChangePlugins(
+    const std::string& table, const std::function<void(std::vector<harrow::pb::Plugin>&)>& change) {
+  pb::TableDescriptor descriptor = RequireDescriptor(session_, table);
+  std::vector<harrow::pb::Plugin> plugins = PluginsOf(descriptor);
+  change(plugins);
+  for (const harrow::pb::Plugin& plugin : plugins) SetPlugin(descriptor, plugin);
+  if (HasEnabledTrigger(descriptor)) RequireShim(descriptor, "a trigger");
+  session_.master.Modify(descriptor);
+}
+
 void RemoteCluster::RemovePlugin(const std::string& table, const std::string& name) {
   pb::TableDescriptor descriptor = RequireDescriptor(session_, table);
   UnsetPlugin(descriptor, name);

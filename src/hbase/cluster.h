@@ -24,6 +24,8 @@ class RemoteCluster : public Cluster {
   void Compact(const std::string& table) override;
   void AddPlugin(const std::string& table, const harrow::pb::Plugin& plugin,
                  const std::string& binary) override;
+  void ChangePlugins(const std::string& table,
+                     const std::function<void(std::vector<harrow::pb::Plugin>&)>& change) override;
   void RemovePlugin(const std::string& table, const std::string& name) override;
   void ChangeIndexes(const std::string& table,
                      const std::function<void(Indexes&)>& change) override;

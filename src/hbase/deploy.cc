@@ -58,7 +58,7 @@ std::vector<Finding> TryOnScratchTable(Session& session, const pb::TableDescript
 }
 
 // Throws unless all that the descriptor names works on every server. Returns how many were tried.
-size_t Prove(Session& session, const pb::TableDescriptor& wanted) {
+size_t Prove(Session& session, const pb::TableDescriptor& wanted, bool hooks_writes) {
   const std::string table = NameOf(wanted.table());
   const std::optional<std::string> jar = ShimJar(wanted);
   std::set<std::string> proven;
@@ -75,9 +75,9 @@ size_t Prove(Session& session, const pb::TableDescriptor& wanted) {
       Fail(Code::kInvalid, "on {}, {}; nothing was changed", Escape(finding.server),
            Escape(finding.faults[0]));
     }
-    if (!finding.keeps_indexes && !IndexesOf(wanted).empty()) {
+    if (!finding.sees_writes && hooks_writes) {
       Fail(Code::kInvalid,
-           "the shim on {} is too old to keep the table's indexes; nothing was changed",
+           "the shim on {} is too old for indexes and triggers; nothing was changed",
            Escape(finding.server));
     }
     proven.insert(finding.server);
@@ -122,6 +122,12 @@ pb::TableDescriptor RequireDescriptor(Session& session, const std::string& table
   return std::move(*descriptor);
 }
 
+void RequireShim(const pb::TableDescriptor& table, std::string_view purpose) {
+  if (ShimJar(table)) return;
+  Fail(Code::kInvalid, "{} needs the shim in the table's descriptor; run `harrow attach {}`",
+       purpose, NameOf(table.table()));
+}
+
 size_t Attach(Session& session, const std::string& table, const Attachment& attachment) {
   if (attachment.jar.find_first_of("|,") != std::string::npos) {
     Fail(Code::kInvalid, "HBase cannot take a jar whose name has '|' or ','");
@@ -136,8 +142,9 @@ size_t Attach(Session& session, const std::string& table, const Attachment& atta
     if (attachment.aggregate_service) SetAggregateService(descriptor);
     return descriptor;
   };
-  const size_t servers =
-      Prove(session, attached(WithoutPlugins(RequireDescriptor(session, table))));
+  const pb::TableDescriptor before = RequireDescriptor(session, table);
+  const size_t servers = Prove(session, attached(WithoutPlugins(before)),
+                               HasEnabledTrigger(before) || !IndexesOf(before).empty());
   // Read again: the whole descriptor is replaced, so the less time in between the better.
   const pb::TableDescriptor descriptor = RequireDescriptor(session, table);
   if (!attachment.dry_run &&
@@ -154,6 +161,9 @@ bool Detach(Session& session, const std::string& table) {
     Fail(Code::kInvalid, "the shim keeps an index; first run `harrow index drop {} {}`", table,
          Escape(ColumnOf(indexes[0])));
   }
+  if (HasEnabledTrigger(descriptor)) {
+    Fail(Code::kInvalid, "the shim runs a trigger; first run `harrow trigger disable {}`", table);
+  }
   RemoveShim(descriptor);
   UnsetAggregateService(descriptor);
   session.master.Modify(descriptor);
@@ -163,10 +173,11 @@ bool Detach(Session& session, const std::string& table) {
 void InstallPlugin(Session& session, const std::string& table, const harrow::pb::Plugin& plugin,
                    const std::string& binary) {
   pb::TableDescriptor descriptor = WithoutPlugins(RequireDescriptor(session, table));
+  if (!plugin.triggers().empty()) RequireShim(descriptor, "a trigger");
   CheckServiceNames(session, table, plugin);
   SaveBinary(session, plugin.hash(), binary);
   SetPlugin(descriptor, plugin);
-  Prove(session, descriptor);
+  Prove(session, descriptor, !plugin.triggers().empty());
   descriptor = RequireDescriptor(session, table);
   SetPlugin(descriptor, plugin);
   session.master.Modify(descriptor);

@@ -8,6 +8,7 @@
 namespace harrow::hbase {
 
 pb::TableDescriptor RequireDescriptor(Session& session, const std::string& table);
+void RequireShim(const pb::TableDescriptor& table, std::string_view purpose);
 
 struct Attachment {
   std::string jar;

@@ -12,6 +12,7 @@ namespace {
 // The shim reads these too.
 constexpr std::string_view kAggregateAttribute = "harrow.aggregate.service";
 constexpr std::string_view kPluginPrefix = "harrow.plugin.";
+constexpr std::string_view kTriggersPrefix = "harrow.triggers.";
 
 constexpr std::string_view kStockAggregates =
     "org.apache.hadoop.hbase.coprocessor.AggregateImplementation";
@@ -127,18 +128,40 @@ std::vector<harrow::pb::Plugin> PluginsOf(const pb::TableDescriptor& table) {
     plugin.set_name(attribute.name().substr(kPluginPrefix.size()));
     plugin.set_hash(words[0]);
     plugin.mutable_offers()->Add(words.begin() + 1, words.end());
+    const std::string triggers =
+        GetAttribute(table, std::string(kTriggersPrefix) + plugin.name()).value_or("");
+    for (const absl::string_view word : absl::StrSplit(triggers, ' ', absl::SkipEmpty())) {
+      harrow::pb::Plugin::Trigger& trigger = *plugin.add_triggers();
+      trigger.set_name(std::string(word.substr(1)));
+      trigger.set_enabled(word[0] == '+');
+    }
   }
   return plugins;
 }
 
+bool HasEnabledTrigger(const pb::TableDescriptor& table) {
+  return std::ranges::any_of(PluginsOf(table), [](const harrow::pb::Plugin& plugin) {
+    return std::ranges::any_of(plugin.triggers(), &harrow::pb::Plugin::Trigger::enabled);
+  });
+}
+
 void SetPlugin(pb::TableDescriptor& table, const harrow::pb::Plugin& plugin) {
-  SetAttribute(table, std::string(kPluginPrefix) + plugin.name(),
-               fmt::format("{} {}", plugin.hash(), fmt::join(plugin.offers(), " ")));
+  UnsetPlugin(table, plugin.name());
+  std::string words = plugin.hash();
+  for (const std::string& offer : plugin.offers()) words += " " + offer;
+  SetAttribute(table, std::string(kPluginPrefix) + plugin.name(), words);
+  words.clear();
+  for (const auto& trigger : plugin.triggers())
+    words += (trigger.enabled() ? " +" : " -") + trigger.name();
+  if (!words.empty())
+    SetAttribute(table, std::string(kTriggersPrefix) + plugin.name(), words.substr(1));
 }
 
 void UnsetPlugin(pb::TableDescriptor& table, const std::string& name) {
-  const std::string key = std::string(kPluginPrefix) + name;
-  EraseAttributes(table, [&](const pb::Pair& attribute) { return attribute.name() == key; });
+  for (const std::string_view prefix : {kPluginPrefix, kTriggersPrefix}) {
+    const std::string key = std::string(prefix) + name;
+    EraseAttributes(table, [&](const pb::Pair& attribute) { return attribute.name() == key; });
+  }
 }
 
 std::string ServiceKey(const std::string& service) {

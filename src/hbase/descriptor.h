@@ -35,6 +35,7 @@ void SetAggregateService(pb::TableDescriptor& table);
 void UnsetAggregateService(pb::TableDescriptor& table);
 
 std::vector<harrow::pb::Plugin> PluginsOf(const pb::TableDescriptor& table);
+bool HasEnabledTrigger(const pb::TableDescriptor& table);
 void SetPlugin(pb::TableDescriptor& table, const harrow::pb::Plugin& plugin);
 void UnsetPlugin(pb::TableDescriptor& table, const std::string& name);
 

@@ -23,7 +23,7 @@ Finding Inspect(Session& session, const std::string& table, const Shard& region)
   finding.shim = inspection.shim_version();
   finding.hbase = inspection.hbase_version();
   finding.advice = inspection.has_error() ? inspection.error().message() : inspection.reason();
-  finding.keeps_indexes = inspection.keeps_indexes();
+  finding.sees_writes = inspection.sees_writes();
   finding.faults.assign(inspection.faults().begin(), inspection.faults().end());
   for (const auto& service : inspection.services()) {
     finding.services[service.name()] = service.owner();

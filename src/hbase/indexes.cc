@@ -23,11 +23,7 @@ constexpr std::string_view kIndexAttribute = "harrow.index.";
 
 // It holds the column's values, so it is guarded as they are.
 void CreateIndexTable(Session& session, const pb::TableDescriptor& table, const Index& index) {
-  if (!ShimJar(table)) {
-    Fail(Code::kInvalid,
-         "an index needs the shim in the table's descriptor; run `harrow attach {}`",
-         index.table());
-  }
+  RequireShim(table, "an index");
   const auto family =
       std::ranges::find(table.families(), index.family(), &pb::TableDescriptor::Family::name);
   if (family == table.families().end()) Fail(Code::kInvalid, "the table has lost the family");
@@ -102,11 +98,8 @@ void AlterIndexes(Session& session, const std::string& table,
 }
 
 void DropIndexTables(Session& session, const std::string& table, const Indexes& kept) {
-  const std::string prefix = IndexTableName(table, "");
   for (const std::string& name : session.master.ListTables()) {
-    if (name.starts_with(prefix) && name.size() == prefix.size() + kIndexIdDigits &&
-        name.find('.', prefix.size()) == std::string::npos &&
-        std::ranges::count(kept, name.substr(prefix.size()), &Index::id) == 0) {
+    if (IsUnwantedIndexTable(name, table, kept)) {
       Tolerate("TableNotFoundException", [&] { session.master.Drop(name); });
     }
   }

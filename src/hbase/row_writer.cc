@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/escape.h"
+
 namespace harrow::hbase {
 namespace {
 
@@ -52,30 +54,53 @@ void RowWriter::Add(RowMutations row) {
     pb::Mutation mutation = Gather(row, puts);
     if (!mutation.has_row()) continue;
     waiting_bytes_ += mutation.ByteSizeLong();
-    waiting_.push_back(std::move(mutation));
+    (puts ? puts_ : markers_).push_back(std::move(mutation));
   }
-  if (waiting_bytes_ >= kBatchBytes || waiting_.size() >= kBatchMutations) Flush();
+  if (waiting_bytes_ >= kBatchBytes || std::max(puts_.size(), markers_.size()) >= kBatchMutations)
+    SendWaiting();
 }
 
 void RowWriter::Flush() {
-  if (waiting_.empty()) return;
-  session_.locator.ForEachRegion(table_, {waiting_.front().row(), Successor(waiting_.back().row())},
-                                 std::bind_front(&RowWriter::Send, this));
-  waiting_.clear();
+  SendWaiting();
+  rejections_.ThrowIfAny();
+}
+
+// Puts go first, so that a row whose puts are rejected does not lose columns either.
+void RowWriter::SendWaiting() {
+  for (std::vector<pb::Mutation>* waiting : {&puts_, &markers_}) {
+    std::erase_if(*waiting, [&](const pb::Mutation& it) { return rejected_.contains(it.row()); });
+    if (waiting->empty()) continue;
+    session_.locator.ForEachRegion(table_,
+                                   {waiting->front().row(), Successor(waiting->back().row())},
+                                   [&](const Shard& region) { Send(*waiting, region); });
+    waiting->clear();
+  }
+  rejected_.clear();
   waiting_bytes_ = 0;
 }
 
+bool RowWriter::NoteRejection(const pb::MultiAnswer::Outcome& outcome, const std::string& row) {
+  constexpr std::string_view kStart = "FailedSanityCheckException: Harrow: ";
+  const std::string& trace = outcome.exception().value();
+  const std::string line = trace.substr(0, trace.find('\n'));
+  const size_t at = line.find(kStart);
+  if (at == std::string::npos) return false;
+  rejections_.Add(Escape(Unescape(line.substr(at + kStart.size()))));
+  rejected_.insert(row);
+  return true;
+}
+
 // What is written is never sent again: HBase may take only a few wide rows of any one batch.
-void RowWriter::Send(const Shard& region) {
+void RowWriter::Send(std::vector<pb::Mutation>& waiting, const Shard& region) {
   for (;;) {
     pb::MultiCall call;
     auto& batch = *call.add_batches();
     NameRegion(region.region, batch.mutable_region());
-    for (uint32_t i = 0; i < waiting_.size(); ++i) {
-      if (!region.range.Contains(waiting_[i].row())) continue;
+    for (uint32_t i = 0; i < waiting.size(); ++i) {
+      if (!region.range.Contains(waiting[i].row())) continue;
       auto& action = *batch.add_actions();
       action.set_index(i);
-      *action.mutable_mutation() = waiting_[i];
+      *action.mutable_mutation() = waiting[i];
     }
     if (batch.actions().empty()) return;
 
@@ -83,10 +108,11 @@ void RowWriter::Send(const Shard& region) {
         session_.rpc.Call<pb::MultiAnswer>({region.server, kClientService, "Multi"}, call);
     for (const auto& result : answer.batches()) {
       for (const pb::MultiAnswer::Outcome& outcome : result.outcomes()) {
-        if (!outcome.has_exception()) waiting_.at(outcome.index()).clear_row();
+        pb::Mutation& sent = waiting.at(outcome.index());
+        if (!outcome.has_exception() || NoteRejection(outcome, sent.row())) sent.clear_row();
       }
     }
-    if (std::erase_if(waiting_, std::not_fn(&pb::Mutation::has_row)) > 0) continue;
+    if (std::erase_if(waiting, std::not_fn(&pb::Mutation::has_row)) > 0) continue;
     for (const auto& result : answer.batches()) {
       ThrowIfRefused(result);
       std::ranges::for_each(result.outcomes(), ThrowIfRefused<pb::MultiAnswer::Outcome>);

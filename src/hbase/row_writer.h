@@ -1,9 +1,11 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
 #include "hbase/session.h"
+#include "host/rejections.h"
 
 namespace harrow::hbase {
 
@@ -15,15 +17,20 @@ class RowWriter {
   // Rows must come in key order.
   void Add(RowMutations row);
 
-  // Returns when all that was added is written.
+  // Returns when all that was added is written. Then throws if triggers have rejected any of it.
   void Flush();
 
  private:
-  void Send(const Shard& region);
+  void SendWaiting();
+  void Send(std::vector<pb::Mutation>& waiting, const Shard& region);
+  bool NoteRejection(const pb::MultiAnswer::Outcome& outcome, const std::string& row);
 
   Session& session_;
   std::string table_;
-  std::vector<pb::Mutation> waiting_;
+  std::vector<pb::Mutation> puts_;
+  std::vector<pb::Mutation> markers_;
+  std::set<std::string> rejected_;  // Since the last batch.
+  Rejections rejections_;
   size_t waiting_bytes_ = 0;
 };
 

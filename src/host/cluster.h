@@ -100,7 +100,8 @@ class Cluster {
   virtual std::optional<pb::Reply> Coordinate(const std::string& table,
                                               const pb::Request& request) = 0;
 
-  // Takes one or more rows, in key order, and changes each atomically.
+  // Takes one or more rows, in key order, and changes each atomically. If triggers reject
+  // some, these two write the others and then throw.
   virtual void Write(const std::string& table, std::span<const Mutation> rows) = 0;
   virtual void Load(const std::string& table, const Import& import) = 0;
 
@@ -112,6 +113,9 @@ class Cluster {
   virtual void AddPlugin(const std::string& table, const pb::Plugin& plugin,
                          const std::string& binary) = 0;
   virtual void RemovePlugin(const std::string& table, const std::string& name) = 0;
+  // For switching triggers: `change` must leave the plugins as they are otherwise.
+  virtual void ChangePlugins(const std::string& table,
+                             const std::function<void(std::vector<pb::Plugin>&)>& change) = 0;
   // Throws kReplaced if the table no longer has it.
   virtual std::string FetchPlugin(const std::string& table, const pb::Plugin& plugin) = 0;
 

@@ -2,6 +2,7 @@
 // Index class writes the same.
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 
@@ -30,6 +31,15 @@ inline std::string IndexTableName(std::string table, const std::string& id) {
 
 inline std::string IndexTableName(const pb::Index& index) {
   return IndexTableName(index.table(), index.id());
+}
+
+// Whether `name` holds a generation of an index of `table` that is not among these.
+inline bool IsUnwantedIndexTable(const std::string& name, const std::string& table,
+                                 const std::vector<pb::Index>& wanted) {
+  const std::string prefix = IndexTableName(table, "");
+  return name.starts_with(prefix) && name.size() == prefix.size() + kIndexIdDigits &&
+         name.find('.', prefix.size()) == std::string::npos &&
+         std::ranges::count(wanted, name.substr(prefix.size()), &pb::Index::id) == 0;
 }
 
 // Keeps the order of values, and never holds kEndOfValue.

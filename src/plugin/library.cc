@@ -35,7 +35,8 @@ void CheckOffer(const char* name, bool is_method, bool complete) {
   const auto allowed = [](char c) { return absl::ascii_isalnum(c) || c == '_' || c == '.'; };
   if (text.empty() || !std::ranges::all_of(text, allowed) ||
       (text.find('.') != std::string_view::npos) != is_method) {
-    Fail(Code::kPlugin, "{} cannot name a {}", Quote(text), is_method ? "method" : "handler");
+    Fail(Code::kPlugin, "{} cannot name a {}", Quote(text),
+         is_method ? "method" : "handler or trigger");
   }
   if (!complete) Fail(Code::kPlugin, "{} lacks one of its functions", Quote(text));
 }
@@ -93,7 +94,7 @@ Library::Library(std::string_view binary) {
 
 void Library::Check() const {
   if (plugin_ == nullptr) Fail(Code::kPlugin, "harrow_plugin_entry returns nothing");
-  if (plugin_->abi_version != HARROW_ABI_VERSION) {
+  if (plugin_->abi_version < 1 || plugin_->abi_version > HARROW_ABI_VERSION) {
     Fail(Code::kPlugin, "it was built for ABI version {}, and this Harrow has version {}",
          plugin_->abi_version, HARROW_ABI_VERSION);
   }
@@ -105,8 +106,14 @@ void Library::Check() const {
   for (const harrow_method* it : std::span(plugin_->methods, plugin_->method_count)) {
     CheckOffer(it->name, true, it->call != nullptr);
   }
-  const std::vector<std::string> offers = Offers();
-  if (offers.empty()) Fail(Code::kPlugin, "it has no HARROW_HANDLER and no HARROW_SERVICE");
+  std::vector<std::string> offers = Offers();
+  for (const harrow_trigger* it : triggers()) {
+    CheckOffer(it->name, false, it->run != nullptr);
+    offers.emplace_back(it->name);
+  }
+  std::ranges::sort(offers);
+  if (offers.empty())
+    Fail(Code::kPlugin, "it has no HARROW_HANDLER, HARROW_SERVICE or HARROW_TRIGGER");
   if (const auto twin = std::ranges::adjacent_find(offers); twin != offers.end()) {
     Fail(Code::kPlugin, "it has {} twice", Quote(*twin));
   }
@@ -127,6 +134,22 @@ const harrow_handler& Library::FindHandler(std::string_view name) const {
 
 const harrow_method& Library::FindMethod(std::string_view name) const {
   return FindOffer(std::span(plugin_->methods, plugin_->method_count), name);
+}
+
+std::span<const harrow_trigger* const> Library::triggers() const {
+  if (plugin_->abi_version < 2) return {};  // Its structure ends before them.
+  return {plugin_->triggers, plugin_->trigger_count};
+}
+
+std::vector<std::string> Library::Triggers() const {
+  std::vector<std::string> names;
+  std::ranges::transform(triggers(), std::back_inserter(names), &harrow_trigger::name);
+  std::ranges::sort(names);
+  return names;
+}
+
+const harrow_trigger& Library::FindTrigger(std::string_view name) const {
+  return FindOffer(triggers(), name);
 }
 
 void Library::Start() {

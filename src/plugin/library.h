@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <mutex>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,12 +33,15 @@ class Library {
   std::vector<std::string> Offers() const;
   const harrow_handler& FindHandler(std::string_view name) const;
   const harrow_method& FindMethod(std::string_view name) const;
+  std::vector<std::string> Triggers() const;
+  const harrow_trigger& FindTrigger(std::string_view name) const;
 
   // Runs the start hook unless that has succeeded already, and has the stop hook run at exit.
   void Start();
 
  private:
   void Check() const;
+  std::span<const harrow_trigger* const> triggers() const;
 
   const harrow_plugin* plugin_ = nullptr;
   std::mutex mutex_;

@@ -6,6 +6,7 @@
 #include "host/wire.h"
 #include "plugin/library.h"
 #include "region/serve.h"
+#include "worker/firing.h"
 #include "worker/shim_region.h"
 #include "worker/shim_source.h"
 
@@ -19,6 +20,8 @@ void ServeCall(std::string_view call, Link& link) {
     const auto request = ParseMessage<harrow::pb::Request>(parsed.request(), "the request");
     if (parsed.has_plugin()) {
       plugin::Library::Load(plugin::HashOf(parsed.plugin()), parsed.plugin()).Start();
+    } else if (parsed.has_trigger()) {
+      *reply.mutable_actions() = Fire(parsed);
     } else if (request.has_method() || request.has_walk()) {
       ShimSource source(link, parsed.table());
       reply = ServeWhole(request, source);

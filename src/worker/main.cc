@@ -1,4 +1,4 @@
-// harrow-worker SHARED_FILE MEMORY_MB
+// harrow-worker SHARED_FILE MEMORY_MB NICENESS
 //
 // Started by the shim, and by nobody else. It serves calls until its input ends, or exits
 // with the status ENOMEM at its memory cap.
@@ -18,14 +18,13 @@ namespace harrow::worker {
 namespace {
 
 // The region server's own work comes first, for the processor and for memory.
-void StandBack(rlim_t memory_mb) {
-  constexpr int kNiceness = 10;
+void StandBack(rlim_t memory_mb, int niceness) {
   const rlimit memory{memory_mb << 20, memory_mb << 20};
   const rlimit no_core{0, 0};
   if (setrlimit(RLIMIT_DATA, &memory) != 0 || setrlimit(RLIMIT_CORE, &no_core) != 0) {
     FailSystem("limit", "the worker's memory");
   }
-  setpriority(PRIO_PROCESS, 0, kNiceness);
+  setpriority(PRIO_PROCESS, 0, niceness);
 }
 
 std::string_view MapShared(const char* path) {
@@ -47,10 +46,10 @@ void Run(std::span<char*> arguments) {
   // A page takes a second or two, and a method has the time of an RPC. This ends one that loops
   // after its server has died.
   constexpr unsigned kLongestCallSeconds = 120;
-  if (arguments.size() != 3) Fail(Code::kUsage, "this program is for Harrow's shim to start");
+  if (arguments.size() != 4) Fail(Code::kUsage, "this program is for Harrow's shim to start");
   Link link(TakePipe(STDIN_FILENO, File::Open("/dev/null", O_RDONLY).descriptor()),
             TakePipe(STDOUT_FILENO, STDERR_FILENO), MapShared(arguments[1]));
-  StandBack(std::stoul(arguments[2]));
+  StandBack(std::stoul(arguments[2]), std::stoi(arguments[3]));
   link.SayReady();
   for (std::string call; link.ReadCall(call); alarm(0)) {
     alarm(kLongestCallSeconds);

@@ -7,12 +7,14 @@ import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellComparator;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.KeyValue;
+import org.apache.hadoop.hbase.client.Append;
 import org.apache.hadoop.hbase.client.Delete;
 import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Mutation;
 import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.ResultScanner;
+import org.apache.hadoop.hbase.client.RowMutations;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.client.coprocessor.AggregationClient;
@@ -73,6 +75,24 @@ final class Data {
     }
     try (Table table = connections.of(call.user).getTable(call.tableName())) {
       table.batch(batch, new Object[batch.size()]);
+    }
+  }
+
+  /** The changes are puts to one row. */
+  void writeAtomically(Call call) throws IOException {
+    RowMutations row = new RowMutations(Call.bytes(call.changes.get(0).row));
+    for (Call.Change change : call.changes) {
+      row.add(mutation(change));
+    }
+    try (Table table = connections.of(call.user).getTable(call.tableName())) {
+      table.mutateRow(row);
+    }
+  }
+
+  void append(Call call) throws IOException {
+    Call.Change change = call.changes.get(0);
+    try (Table table = connections.of(call.user).getTable(call.tableName())) {
+      table.append(new Append(Call.bytes(change.row)).add(cell(change)));
     }
   }
 

@@ -1,4 +1,4 @@
-// What handlers and services share on their way to the C interface.
+// What handlers, services and triggers share on their way to the C interface.
 #pragma once
 
 #include <deque>
@@ -85,6 +85,9 @@ class __attribute__((visibility("hidden"))) Registry {
     handlers_.push_back(&handler_store_.emplace_back(handler));
   }
   void Add(const harrow_method& method) { methods_.push_back(&method_store_.emplace_back(method)); }
+  void Add(const harrow_trigger& trigger) {
+    triggers_.push_back(&trigger_store_.emplace_back(trigger));
+  }
 
   template <class T>
   void AddHooks() {
@@ -93,13 +96,16 @@ class __attribute__((visibility("hidden"))) Registry {
   }
 
   const harrow_plugin* Describe() {
-    plugin_ = {HARROW_ABI_VERSION,
+    // The oldest version that will do, so that older servers can load it.
+    plugin_ = {triggers_.empty() ? 1U : 2U,
                handlers_.data(),
                handlers_.size(),
                methods_.data(),
                methods_.size(),
                &Start,
-               &Stop};
+               &Stop,
+               triggers_.data(),
+               triggers_.size()};
     return &plugin_;
   }
 
@@ -125,6 +131,8 @@ class __attribute__((visibility("hidden"))) Registry {
   std::deque<harrow_method> method_store_;
   std::vector<const harrow_handler*> handlers_;
   std::vector<const harrow_method*> methods_;
+  std::deque<harrow_trigger> trigger_store_;
+  std::vector<const harrow_trigger*> triggers_;
   Hooks starts_;
   Hooks stops_;
   harrow_plugin plugin_{};

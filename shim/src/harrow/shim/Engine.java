@@ -11,6 +11,7 @@ final class Engine {
 
   final WorkerPool workers;
   final WorkerPool hopWorkers;
+  final WorkerPool triggerWorkers;
   final Peers peers = new Peers();
   final OtherTables otherTables = new OtherTables();
   final Throttle throttle;
@@ -24,6 +25,7 @@ final class Engine {
     key = settings.engineKey();
     workers = new WorkerPool(settings.workers, "harrow.workers");
     hopWorkers = new WorkerPool(settings.hopWorkers, "harrow.hop.workers");
+    triggerWorkers = new WorkerPool(settings.triggerWorkers, "harrow.trigger.workers");
     throttle = new Throttle(settings.readBytesPerSecond);
     timer.setRemoveOnCancelPolicy(true);
     // Calls that are still running need their watch.
@@ -53,6 +55,7 @@ final class Engine {
     }
     workers.close();
     hopWorkers.close();
+    triggerWorkers.close();
     peers.close();
     otherTables.close();
     catalog.close();

@@ -3,6 +3,7 @@ package harrow.shim;
 import java.io.IOException;
 import org.apache.hadoop.hbase.DoNotRetryIOException;
 import org.apache.hadoop.hbase.RegionTooBusyException;
+import org.apache.hadoop.hbase.client.RetriesExhaustedWithDetailsException;
 
 /** An error that reaches the client with one of the codes of src/base/error.h. */
 final class Failure extends IOException {
@@ -43,7 +44,9 @@ final class Failure extends IOException {
 
   /** HBase's client puts the real cause last, after a count of its attempts. */
   static Throwable rootOf(Throwable failure) {
-    Throwable root = failure;
+    Throwable root = failure instanceof RetriesExhaustedWithDetailsException
+        ? ((RetriesExhaustedWithDetailsException) failure).getCause(0)
+        : failure;
     while (root.getCause() != null && !(root instanceof DoNotRetryIOException)) {
       root = root.getCause();
     }

@@ -2,7 +2,6 @@ package harrow.shim;
 
 import com.google.protobuf.Service;
 import java.util.Collections;
-import java.util.List;
 import java.util.Optional;
 import org.apache.hadoop.hbase.CoprocessorEnvironment;
 import org.apache.hadoop.hbase.coprocessor.RegionCoprocessor;
@@ -45,10 +44,7 @@ public final class HarrowCoprocessor implements RegionCoprocessor {
     try {
       RegionCoprocessorEnvironment region = (RegionCoprocessorEnvironment) environment;
       // First, so that writes are refused if the rest fails.
-      List<Index> indexes = Index.of(region.getRegion().getTableDescriptor());
-      if (!indexes.isEmpty()) {
-        observer = Optional.of(new WriteObserver(service, indexes));
-      }
+      observer = WriteObserver.ifNeeded(service, region.getRegion().getTableDescriptor());
       endpoint = new Endpoint(region);
       service.serve(endpoint);
     } catch (Throwable e) {

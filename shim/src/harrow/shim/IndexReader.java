@@ -42,7 +42,7 @@ final class IndexReader {
     IndexReader reader = new IndexReader();
     try {
       if (!runner.engine.otherTables.use(
-              runner, index.entries, it -> reader.read(it, scan, limit))) {
+              runner, index.entries, false, it -> reader.read(it, scan, limit))) {
         throw Failure.noPath("its table is gone; `harrow index rebuild` makes another");
       }
     } catch (Failure e) {

@@ -3,18 +3,15 @@ package harrow.shim;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.client.Mutation;
 import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.util.Bytes;
-import org.apache.hadoop.hbase.util.Pair;
 
 /** Writes an index's entries: for a batch of writes, before its cells; or for stored cells. */
 final class IndexWriter {
-  private static final int CHUNK_ENTRIES = 2000;
   private static final long PAGE_ENTRIES = 50_000;
   private static final long PAGE_BYTES = 32 << 20;
 
@@ -26,51 +23,17 @@ final class IndexWriter {
     this.index = index;
   }
 
-  /** An Increment or an Append holds only its deltas, so its results are noted on it. */
-  static void noteResults(Index index, Mutation mutation, List<Pair<Cell, Cell>> changes) {
-    Fields heads = new Fields();
-    for (Pair<Cell, Cell> change : changes) {
-      if (index.covers(change.getSecond())) {
-        mutation.setAttribute(
-            noteName(index), heads.add(1, Index.head(change.getSecond())).build().toByteArray());
-      }
-    }
-  }
-
-  private static String noteName(Index index) {
-    return "harrow.results." + index.id;
-  }
-
-  void writeFor(List<Mutation> batch) throws Failure {
+  void writeFor(List<Mutation> batch, boolean nested) throws Failure {
     List<Put> entries = new ArrayList<>();
     for (Mutation mutation : batch) {
-      if (mutation instanceof Put) {
-        for (Cell cell :
-            mutation.getFamilyCellMap().getOrDefault(index.family, Collections.emptyList())) {
-          if (index.covers(cell)) {
-            entries.add(Index.entry(Index.head(cell), mutation.getRow()));
-          }
-        }
-      } else if (mutation.getAttribute(noteName(index)) != null) {
-        for (byte[] head : Fields.parse(mutation.getAttribute(noteName(index))).list(1)) {
-          entries.add(Index.entry(head, mutation.getRow()));
+      for (Cell cell : Change.cellsOf(mutation, index.family)) {
+        if (index.covers(cell)) {
+          entries.add(Index.entry(Index.head(cell), mutation.getRow()));
         }
       }
     }
-    // With its table gone, the index answers no look-up, so it can mislead nobody.
-    write(entries);
-  }
-
-  /** Returns false if the index's table is gone. */
-  private boolean write(List<Put> entries) throws Failure {
-    entries.forEach(entry -> entry.setPriority(OtherTables.PRIORITY));
-    for (int from = 0; from < entries.size(); from += CHUNK_ENTRIES) {
-      List<Put> chunk = entries.subList(from, Math.min(entries.size(), from + CHUNK_ENTRIES));
-      if (!runner.engine.otherTables.use(runner, index.entries, table -> table.put(chunk))) {
-        return false;
-      }
-    }
-    return true;
+    // If its table is gone, the index answers no look-up, so it can mislead nobody.
+    runner.engine.otherTables.write(runner, index.entries, entries, nested);
   }
 
   /**
@@ -81,7 +44,7 @@ final class IndexWriter {
     BackfillPage page = new BackfillPage(request);
     Internals.forEachStored(runner.region, index.family, page.range.start, page::take);
     page.entries.sort((a, b) -> Bytes.compareTo(a.getRow(), b.getRow()));
-    if (!write(page.entries)) {
+    if (!runner.engine.otherTables.write(runner, index.entries, page.entries, false)) {
       throw new Failure(Failure.INVALID, "the table " + index.entries + " has been dropped");
     }
     Fields covered = new Fields().add(1, page.range.start).add(2, page.stop);

@@ -182,6 +182,35 @@ final class Internals {
         == HConstants.OperationStatusCode.NOT_RUN;
   }
 
+  /** Only for when rowsFailAlone(). */
+  static void refuse(MiniBatchOperationInProgress<Mutation> batch, int position, String why) {
+    batch.setOperationStatus(
+        position, new OperationStatus(HConstants.OperationStatusCode.SANITY_CHECK_FAILURE, why));
+  }
+
+  /**
+   * Whether the batch that this thread is writing is known not to be atomic. Only its caller tells,
+   * and an atomic batch would be written in part if one of its mutations were marked as failed.
+   */
+  static boolean rowsFailAlone() {
+    List<String> callers = new ArrayList<>();
+    boolean inRegion = false;
+    for (StackTraceElement frame : new Throwable().getStackTrace()) {
+      boolean own = frame.getClassName().startsWith(HRegion.class.getName());
+      inRegion |= own;
+      if (inRegion && !own && !frame.getClassName().endsWith(".TraceUtil")) {
+        callers.add(frame.getClassName().replaceAll(".*\\.", "") + "." + frame.getMethodName());
+      }
+    }
+    return callers.indexOf("Internals.mutate") == 0
+        || callers.indexOf("RSRpcServices.doNonAtomicBatchOp") == 1;
+  }
+
+  static boolean callerIsServer() throws IOException {
+    String server = User.getCurrent().getShortName();
+    return RpcServer.getRequestUserName().map(server::equals).orElse(false);
+  }
+
   /** The caller's share of the read quotas. */
   static final class Quota implements AutoCloseable {
     private OperationQuota quota;

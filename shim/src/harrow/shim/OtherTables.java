@@ -1,12 +1,15 @@
 package harrow.shim;
 
 import java.io.IOException;
+import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.ConnectionFactory;
+import org.apache.hadoop.hbase.client.Mutation;
 import org.apache.hadoop.hbase.client.Table;
+import org.apache.hadoop.hbase.regionserver.NoSuchColumnFamilyException;
 import org.apache.hadoop.io.IOUtils;
 
 /**
@@ -19,17 +22,31 @@ final class OtherTables {
 
   private static final int TIMEOUT_MS = 5000;
   private static final int RETRIES = 2;
+  private static final int CHUNK_ROWS = 2000;
 
   private Connection connection;
   private boolean closed;
 
   interface Work {
-    void run(Table table) throws IOException;
+    void run(Table table) throws IOException, InterruptedException;
   }
 
-  /** Returns false if there is no such table. Other trouble with it is UNAVAILABLE. */
-  boolean use(Runner runner, TableName name, Work work) throws Failure {
-    Waiting place = Waiting.enterForTable(runner);
+  /** As `use`. */
+  boolean write(Runner runner, TableName name, List<? extends Mutation> rows, boolean nested)
+      throws Failure {
+    rows.forEach(row -> row.setPriority(PRIORITY));
+    for (int from = 0; from < rows.size(); from += CHUNK_ROWS) {
+      List<? extends Mutation> chunk = rows.subList(from, Math.min(rows.size(), from + CHUNK_ROWS));
+      if (!use(runner, name, nested, table -> table.batch(chunk, new Object[chunk.size()]))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Returns false if there is no such table. */
+  boolean use(Runner runner, TableName name, boolean nested, Work work) throws Failure {
+    Waiting place = Waiting.enterForTable(runner, nested);
     try {
       Connection open = connect(runner);
       try (Table table = open.getTable(name)) {
@@ -41,8 +58,10 @@ final class OtherTables {
         }
         return false;
       }
-    } catch (IOException | RuntimeException e) {
-      throw new Failure(Failure.UNAVAILABLE, name + " is not available: " + Failure.gist(e));
+    } catch (IOException | InterruptedException | RuntimeException e) {
+      boolean lasting = Failure.rootOf(e) instanceof NoSuchColumnFamilyException;
+      throw new Failure(lasting ? Failure.INVALID : Failure.UNAVAILABLE,
+          "cannot use table " + name + ": " + Failure.gist(e));
     } finally {
       place.close();
     }

@@ -13,20 +13,28 @@ final class Plugin {
 
   final String name;
   final String hash;
+
+  /** Whether each is enabled, by its name. */
+  final Map<String, Boolean> triggers = new TreeMap<>();
+
   private final List<String> offers;
 
-  private Plugin(String name, List<String> words) {
+  private Plugin(String name, List<String> words, String switches) {
     this.name = name;
     hash = words.get(0);
     offers = words.subList(1, words.size());
+    for (String word : switches == null ? new String[0] : switches.split(" +")) {
+      triggers.put(word.substring(1), word.startsWith("+"));
+    }
   }
 
   static List<Plugin> of(TableDescriptor table) {
     List<Plugin> plugins = new ArrayList<>();
     table.getValues().forEach((key, value) -> {
       if (key.toString().startsWith(PREFIX)) {
-        plugins.add(new Plugin(key.toString().substring(PREFIX.length()),
-            Arrays.asList(value.toString().split(" ", -1))));
+        String name = key.toString().substring(PREFIX.length());
+        plugins.add(new Plugin(name, Arrays.asList(value.toString().split(" ", -1)),
+            table.getValue("harrow.triggers." + name)));
       }
     });
     return plugins;
@@ -49,6 +57,8 @@ final class Plugin {
   Fields describe() {
     Fields fields = new Fields().add(1, name).add(2, hash);
     offers.forEach(offer -> fields.add(3, offer));
+    triggers.forEach(
+        (trigger, enabled) -> fields.add(4, new Fields().add(1, trigger).add(2, enabled)));
     return fields;
   }
 }

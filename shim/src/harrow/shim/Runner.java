@@ -27,6 +27,7 @@ final class Runner implements AutoCloseable {
     for (Plugin plugin : plugins) {
       engine.workers.retain(plugin.hash);
       engine.hopWorkers.retain(plugin.hash);
+      engine.triggerWorkers.retain(plugin.hash);
     }
   }
 
@@ -84,15 +85,16 @@ final class Runner implements AutoCloseable {
     if (!hash.isEmpty()) {
       checkPlugin(hash);
     }
-    return pool.lease(hash, metrics, () -> start(hash));
+    // Queries yield to the server's own work, but a trigger is part of that.
+    return pool.lease(hash, metrics, () -> start(hash, pool == engine.triggerWorkers ? 0 : 10));
   }
 
-  private Worker start(String hash) throws IOException {
+  private Worker start(String hash, int niceness) throws IOException {
     if (hash.isEmpty()) {
-      return Worker.start(settings, hash);
+      return Worker.start(settings, hash, niceness);
     }
     Fields load = new Fields().add(6, binary(hash));
-    Worker worker = Worker.start(settings, hash);
+    Worker worker = Worker.start(settings, hash, niceness);
     try (Page page = new Page(this)) {
       page.run(worker, load);
       return worker;
@@ -128,6 +130,7 @@ final class Runner implements AutoCloseable {
     for (Plugin plugin : plugins) {
       engine.workers.release(plugin.hash);
       engine.hopWorkers.release(plugin.hash);
+      engine.triggerWorkers.release(plugin.hash);
     }
     engine.release();
   }

@@ -12,6 +12,7 @@ import org.apache.hadoop.hbase.HConstants;
 final class Settings {
   final int workers;
   final int hopWorkers;
+  final int triggerWorkers;
   final int waitingCalls;
   final int waitingOnTables;
   final int workerMemoryMb;
@@ -25,6 +26,7 @@ final class Settings {
   Settings(Configuration conf) {
     workers = conf.getInt("harrow.workers", 4);
     hopWorkers = conf.getInt("harrow.hop.workers", 4);
+    triggerWorkers = conf.getInt("harrow.trigger.workers", 8);
     waitingCalls = Math.min(conf.getInt("harrow.waiting.calls", 4), handlersPerQueue(conf) - 1);
     // Their calls go to the priority handlers, so even a lone handler may wait for one.
     waitingOnTables = Math.max(1,
@@ -62,7 +64,7 @@ final class Settings {
 
   /** Tables that agree on these share their workers and their cap on reads. */
   List<Object> engineKey() {
-    return Arrays.asList(
-        workers, hopWorkers, workerMemoryMb, readBytesPerSecond, workDir, sharedDir);
+    return Arrays.asList(workers, hopWorkers, triggerWorkers, workerMemoryMb, readBytesPerSecond,
+        workDir, sharedDir);
   }
 }

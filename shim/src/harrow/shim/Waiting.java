@@ -20,19 +20,27 @@ final class Waiting implements AutoCloseable {
 
   /** Null if `budget` handlers are waiting already. */
   static Waiting tryEnter(Runner runner, int budget) {
+    return tryEnter(runner, "waiting", budget);
+  }
+
+  private static Waiting tryEnter(Runner runner, String counter, int budget) {
     // Shared with shims from other jars, so it is of a class that they all know.
     AtomicInteger all = (AtomicInteger) runner.environment.getSharedData().computeIfAbsent(
-        "waiting", key -> new AtomicInteger());
+        counter, key -> new AtomicInteger());
     boolean full = all.getAndUpdate(count -> count < budget ? count + 1 : count) >= budget;
     return full ? null : new Waiting(all);
   }
 
-  /** Gives a place a moment to come free, because a refused stock client sleeps for longer. */
-  static Waiting enterForTable(Runner runner) throws Failure {
-    int budget = runner.settings.waitingOnTables;
+  /**
+   * Gives a place a moment to come free, because a refused stock client sleeps for longer. A nested
+   * call serves a trigger's write, whose sender has a place, so such calls are counted apart.
+   */
+  static Waiting enterForTable(Runner runner, boolean nested) throws Failure {
+    int budget =
+        nested ? (runner.settings.waitingOnTables + 1) / 2 : runner.settings.waitingOnTables;
     long giveUp = System.nanoTime() + PATIENCE_NANOS;
     do {
-      Waiting place = tryEnter(runner, budget);
+      Waiting place = tryEnter(runner, nested ? "waiting.nested" : "waiting", budget);
       if (place != null) {
         return place;
       }

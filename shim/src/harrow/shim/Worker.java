@@ -55,7 +55,7 @@ final class Worker {
   }
 
   /** Both files are unlinked once the process has them, so nothing is left if the server dies. */
-  static Worker start(Settings settings, String plugin) throws Failure {
+  static Worker start(Settings settings, String plugin, int niceness) throws Failure {
     Worker worker = new Worker(plugin);
     try (Temporary memory =
              new Temporary(Files.createTempFile(Paths.get(settings.sharedDir), "harrow-", ""));
@@ -64,8 +64,8 @@ final class Worker {
          Temporary program = new Temporary(folder.path.resolve("harrow-worker"))) {
       worker.map(memory.path);
       unpack(plugin.isEmpty() ? "harrow-worker" : "harrow-plugin-worker", program.path);
-      worker.launch(
-          program.path.toString(), memory.path.toString(), String.valueOf(settings.workerMemoryMb));
+      worker.launch(program.path.toString(), memory.path.toString(),
+          String.valueOf(settings.workerMemoryMb), String.valueOf(niceness));
       return worker;
     } catch (IOException | InterruptedException e) {
       worker.close();

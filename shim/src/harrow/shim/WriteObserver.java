@@ -5,46 +5,112 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.DoNotRetryIOException;
 import org.apache.hadoop.hbase.RegionTooBusyException;
 import org.apache.hadoop.hbase.client.Mutation;
+import org.apache.hadoop.hbase.client.TableDescriptor;
 import org.apache.hadoop.hbase.coprocessor.ObserverContext;
 import org.apache.hadoop.hbase.coprocessor.RegionCoprocessorEnvironment;
 import org.apache.hadoop.hbase.coprocessor.RegionObserver;
+import org.apache.hadoop.hbase.exceptions.FailedSanityCheckException;
 import org.apache.hadoop.hbase.regionserver.MiniBatchOperationInProgress;
 import org.apache.hadoop.hbase.util.Pair;
 
 /**
- * Sees every write to a table that has an index, and fails one that it cannot index.
+ * Sees every write to a table that has an index or a trigger, and fails one that they cannot see.
  *
  * <p>Anything but an IOException from these hooks would abort the region server.
  */
 final class WriteObserver implements RegionObserver {
   private final HarrowService service;
   private final List<Index> indexes;
+  private final Map<String, String> triggers;
 
-  WriteObserver(HarrowService service, List<Index> indexes) {
+  private WriteObserver(HarrowService service, TableDescriptor table) {
     this.service = service;
-    this.indexes = indexes;
+    indexes = Index.of(table);
+    triggers = Triggers.enabledIn(table);
+  }
+
+  static Optional<RegionObserver> ifNeeded(HarrowService service, TableDescriptor table) {
+    WriteObserver observer = new WriteObserver(service, table);
+    return observer.indexes.isEmpty() && observer.triggers.isEmpty() ? Optional.empty()
+                                                                     : Optional.of(observer);
+  }
+
+  private void process(Runner runner, MiniBatchOperationInProgress<Mutation> batch)
+      throws IOException {
+    // A shim that both the site and the table name is loaded twice, but must act once.
+    if (Internals.coprocessors(runner.region)
+            .stream()
+            .flatMap(it -> it.getRegionObserver().map(Stream::of).orElseGet(Stream::empty))
+            .filter(it -> it.getClass().getName().equals(getClass().getName()))
+            .findFirst()
+            .orElse(this)
+        != this) {
+      return;
+    }
+    List<Change> changes = new ArrayList<>();
+    boolean nested = false;
+    for (int i = 0; i < batch.size(); i++) {
+      if (Triggers.wrote(batch.getOperation(i))) {
+        nested = true;
+      } else if (!triggers.isEmpty() && Internals.isPending(batch, i)) {
+        changes.add(new Change(i, batch.getOperation(i)));
+      }
+    }
+    if (!changes.isEmpty()) {
+      runTriggers(new Triggers(runner), changes, batch);
+    }
+    List<Mutation> mutations = new ArrayList<>();
+    for (int i = 0; i < batch.size(); i++) {
+      if (Internals.isPending(batch, i)) {
+        mutations.add(batch.getOperation(i));
+        mutations.addAll(addedTo(batch, i));
+      }
+    }
+    for (Index index : indexes) {
+      new IndexWriter(runner, index).writeFor(mutations, nested);
+    }
+  }
+
+  private static List<Mutation> addedTo(
+      MiniBatchOperationInProgress<Mutation> batch, int position) {
+    Mutation[] added = batch.getOperationsFromCoprocessors(position);
+    return added == null ? Collections.emptyList() : Arrays.asList(added);
+  }
+
+  private void runTriggers(Triggers run, List<Change> changes,
+      MiniBatchOperationInProgress<Mutation> batch) throws IOException {
+    for (Map.Entry<String, String> trigger : triggers.entrySet()) {
+      run.fire(trigger.getKey(), trigger.getValue(), changes);
+    }
+    List<Change> rejected = new ArrayList<>(changes);
+    rejected.removeIf(change -> change.rejection == null);
+    if (!rejected.isEmpty() && !Internals.rowsFailAlone()) {
+      throw new FailedSanityCheckException("Harrow: " + rejected.get(0).rejection);
+    }
+    rejected.forEach(
+        change -> Internals.refuse(batch, change.position, "Harrow: " + change.rejection));
+    changes.removeIf(change -> change.rejection != null);
+    run.writeElsewhere(changes);
+    for (Change change : changes) {
+      if (!change.local.isEmpty()) {
+        change.local.addAll(0, addedTo(batch, change.position));
+        batch.addOperationsFromCP(change.position, change.local.toArray(new Mutation[0]));
+      }
+    }
   }
 
   @Override
   public void preBatchMutate(ObserverContext<RegionCoprocessorEnvironment> context,
       MiniBatchOperationInProgress<Mutation> batch) throws IOException {
     try {
-      Runner runner = service.endpoint().runner;
-      List<Mutation> mutations = new ArrayList<>();
-      for (int i = 0; i < batch.size(); i++) {
-        if (Internals.isPending(batch, i)) {
-          mutations.add(batch.getOperation(i));
-          Mutation[] added = batch.getOperationsFromCoprocessors(i);
-          Collections.addAll(mutations, added == null ? new Mutation[0] : added);
-        }
-      }
-      for (Index index : indexes) {
-        new IndexWriter(runner, index).writeFor(mutations);
-      }
+      process(service.endpoint().runner, batch);
     } catch (Failure e) {
       // Any other exception that is worth a retry makes the client look the region up again.
       throw e.code == Failure.UNAVAILABLE ? new RegionTooBusyException("Harrow: " + e.getMessage())
@@ -71,7 +137,7 @@ final class WriteObserver implements RegionObserver {
   private List<Pair<Cell, Cell>> noteResults(Mutation mutation, List<Pair<Cell, Cell>> changes)
       throws IOException {
     try {
-      indexes.forEach(index -> IndexWriter.noteResults(index, mutation, changes));
+      Change.noteResults(mutation, changes);
       return changes;
     } catch (RuntimeException | LinkageError e) {
       throw new DoNotRetryIOException("Harrow cannot process the write", e);
@@ -81,6 +147,10 @@ final class WriteObserver implements RegionObserver {
   @Override
   public void preBulkLoadHFile(ObserverContext<RegionCoprocessorEnvironment> context,
       List<Pair<byte[], String>> files) throws IOException {
+    if (!triggers.isEmpty()) {
+      throw new DoNotRetryIOException("Harrow: a bulk load would bypass the table's triggers; run"
+          + " `harrow trigger disable`, load, then run `harrow trigger enable`");
+    }
     for (Index index : indexes) {
       if (files.stream().anyMatch(file -> Arrays.equals(file.getFirst(), index.family))) {
         throw new DoNotRetryIOException("Harrow: a bulk load would bypass the index on "

@@ -1,0 +1,186 @@
+package harrow.shim;
+
+import java.io.ByteArrayOutputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.CellUtil;
+import org.apache.hadoop.hbase.RawCell;
+import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.Tag;
+import org.apache.hadoop.hbase.client.Delete;
+import org.apache.hadoop.hbase.client.Mutation;
+import org.apache.hadoop.hbase.client.Put;
+import org.apache.hadoop.hbase.client.RegionInfo;
+import org.apache.hadoop.hbase.client.TableDescriptor;
+import org.apache.hadoop.hbase.util.Bytes;
+
+/** Runs a table's triggers on one batch, and does what they ask. */
+final class Triggers {
+  // harrow.pb.Action.Kind
+  private static final int REJECT = 0;
+  private static final int SET = 1;
+  private static final int DELETE_COLUMN = 3;
+
+  private static final String MARK = "harrow.triggered";
+
+  private final Runner runner;
+  private final RegionInfo region;
+  private final long now = System.currentTimeMillis();
+
+  Triggers(Runner runner) {
+    this.runner = runner;
+    region = runner.region.getRegionInfo();
+  }
+
+  /** The hash of each one's plugin, by its name. */
+  static SortedMap<String, String> enabledIn(TableDescriptor table) {
+    SortedMap<String, String> triggers = new TreeMap<>();
+    for (Plugin plugin : Plugin.of(table)) {
+      plugin.triggers.forEach((name, enabled) -> {
+        if (enabled) {
+          triggers.put(name, plugin.hash);
+        }
+      });
+    }
+    return triggers;
+  }
+
+  /** Whether a trigger wrote it. Only the servers' own user is believed. */
+  static boolean wrote(Mutation mutation) throws IOException {
+    return mutation.getAttribute(MARK) != null && Internals.callerIsServer();
+  }
+
+  void fire(String trigger, String hash, List<Change> batch) throws IOException {
+    List<Change> shown = new ArrayList<>(batch);
+    shown.removeIf(change -> change.rejection != null);
+    for (byte[] bytes : call(trigger, hash, shown).list(20)) {
+      Fields action = Fields.parse(bytes);
+      Change change = shown.get((int) action.number(1, 0));
+      String why = change.rejection == null ? apply(action, change) : null;
+      if (why != null) {
+        String row = Bytes.toStringBinary(
+            change.mutation.getRow(), 0, Math.min(change.mutation.getRow().length, 100));
+        change.rejection = "trigger '" + trigger + "' rejected row '" + row + "': " + why;
+      }
+    }
+  }
+
+  private Fields call(String trigger, String hash, List<Change> changes) throws IOException {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    DataOutputStream out = new DataOutputStream(bytes);
+    for (Change change : changes) {
+      change.writeTo(out);
+    }
+    Fields call = new Fields()
+                      .add(7, region.getTable().getName())
+                      .add(8, trigger)
+                      .add(9, hash)
+                      .add(10, bytes.toByteArray());
+    try (WorkerPool.Lease lease = runner.lease(runner.engine.triggerWorkers, hash);
+         Page page = new Page(runner)) {
+      return page.run(lease.worker, call);
+    } catch (Failure e) {
+      throw new Failure(e.code,
+          "trigger '" + trigger + "': " + e.getMessage() + "; `harrow trigger disable "
+              + region.getTable() + " " + trigger + "` turns it off");
+    }
+  }
+
+  /** Returns why the change is rejected, or null. */
+  private String apply(Fields action, Change change) throws IOException {
+    long kind = action.number(2, 0);
+    if (kind == REJECT) {
+      return action.text(7);
+    }
+    boolean ownTable = kind == SET || TableName.valueOf(action.bytes(3)).equals(region.getTable());
+    if (ownTable && !runner.region.getTableDescriptor().hasColumnFamily(action.bytes(5))) {
+      return "the table has no family '" + Bytes.toStringBinary(action.bytes(5)) + "'";
+    }
+    if (kind == SET) {
+      return set(change, action.bytes(5), action.bytes(6), action.bytes(7));
+    }
+    if (ownTable && region.containsRow(action.bytes(4))) {
+      change.local.add(mutationOf(action, now));
+    } else {
+      change.remote.add(action);
+    }
+    return null;
+  }
+
+  private String set(Change change, byte[] family, byte[] qualifier, byte[] value)
+      throws IOException {
+    Mutation mutation = change.mutation;
+    List<Cell> cells = change.cells();
+    if (mutation instanceof Put) {
+      List<Cell> stored =
+          mutation.getFamilyCellMap().computeIfAbsent(family, key -> new ArrayList<>());
+      if (stored.stream().noneMatch(cell -> CellUtil.matchingQualifier(cell, qualifier))) {
+        stored.add(like(cells.get(0), cells.get(0).getTimestamp(), family, qualifier, value));
+      } else {
+        stored.replaceAll(cell
+            -> CellUtil.matchingQualifier(cell, qualifier)
+                ? like(cell, cell.getTimestamp(), family, qualifier, value)
+                : cell);
+      }
+      return null;
+    }
+    long time = now;
+    for (Cell cell : cells) {
+      if (mutation instanceof Delete) {
+        time = Math.max(time, cell.getTimestamp() + 1); // Or the marker would hide it.
+      } else if (CellUtil.matchingColumn(cell, family, qualifier)) {
+        return "a trigger cannot set the column that is being incremented or appended to";
+      }
+    }
+    Cell model = mutation.getFamilyCellMap().firstEntry().getValue().get(0);
+    change.local.add(new Put(mutation.getRow()).add(like(model, time, family, qualifier, value)));
+    return null;
+  }
+
+  /** It takes the model's row, and its tags: its label, grants and time to live. */
+  private Cell like(Cell model, long time, byte[] family, byte[] qualifier, byte[] value) {
+    List<Tag> tags = new ArrayList<>();
+    ((RawCell) model).getTags().forEachRemaining(tags::add);
+    return runner.environment.getCellBuilder()
+        .setTags(tags)
+        .setRow(CellUtil.cloneRow(model))
+        .setFamily(family)
+        .setQualifier(qualifier)
+        .setTimestamp(time)
+        .setType(Cell.Type.Put)
+        .setValue(value)
+        .build();
+  }
+
+  private static Mutation mutationOf(Fields action, long time) {
+    return action.number(2, 0) == DELETE_COLUMN
+        ? new Delete(action.bytes(4)).addColumns(action.bytes(5), action.bytes(6), time)
+        : new Put(action.bytes(4))
+              .addColumn(action.bytes(5), action.bytes(6), time, action.bytes(7));
+  }
+
+  void writeElsewhere(List<Change> accepted) throws Failure {
+    Map<TableName, List<Mutation>> writes = new HashMap<>();
+    for (Change change : accepted) {
+      for (Fields action : change.remote) {
+        Mutation write = mutationOf(action, Long.MAX_VALUE);
+        write.setAttribute(MARK, new byte[1]);
+        writes.computeIfAbsent(TableName.valueOf(action.bytes(3)), key -> new ArrayList<>())
+            .add(write);
+      }
+    }
+    for (Map.Entry<TableName, List<Mutation>> entry : writes.entrySet()) {
+      if (!runner.engine.otherTables.write(runner, entry.getKey(), entry.getValue(), false)) {
+        throw new Failure(Failure.INVALID,
+            "a trigger writes elsewhere, but there is no table '" + entry.getKey() + "'");
+      }
+    }
+  }
+}

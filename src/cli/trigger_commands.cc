@@ -1,0 +1,56 @@
+#include "cli/arguments.h"
+#include "cli/commands.h"
+#include "client/plugins.h"
+
+namespace harrow::cli {
+namespace {
+
+struct ListTriggersCommand {
+  std::string table;
+
+  void Declare(CLI::App& app) { AddTable(app, table); }
+
+  void Run(Context& context) const {
+    const std::unique_ptr<Table> opened = context.cluster().Open(table);
+    context.Print([&](client::ResultSink& sink) {
+      sink.Begin({"trigger", "plugin", "state"});
+      for (const pb::Plugin& plugin : opened->info().plugins) {
+        for (const pb::Plugin::Trigger& trigger : plugin.triggers()) {
+          sink.Add({trigger.name(), plugin.name(),
+                    std::string(trigger.enabled() ? "enabled" : "disabled")});
+        }
+      }
+    });
+  }
+};
+
+struct SwitchTriggersCommand {
+  bool enable = false;
+  std::string table;
+  std::optional<std::string> name;
+
+  void Declare(CLI::App& app) {
+    AddTable(app, table);
+    app.add_option("NAME", name, "The trigger (default: all of the table's)");
+  }
+
+  void Run(Context& context) const {
+    client::SwitchTriggers(context.cluster(), table, name, enable);
+  }
+};
+
+}  // namespace
+
+void AddTriggerCommands(CLI::App& app, Context& context) {
+  CLI::App& group =
+      *app.add_subcommand("trigger", "List or switch the triggers that plugins have added");
+  group.require_subcommand(1);
+  AddCommand<ListTriggersCommand>(group, context, "list", "List a table's triggers",
+                                  "trigger list file");
+  AddCommand(group, context, "enable", "Turn triggers on again", "trigger enable file audit",
+             SwitchTriggersCommand{.enable = true});
+  AddCommand<SwitchTriggersCommand>(group, context, "disable", "Turn triggers off",
+                                    "trigger disable file audit");
+}
+
+}  // namespace harrow::cli
