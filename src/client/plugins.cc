@@ -28,8 +28,9 @@ void CheckNoClash(const pb::Plugin& plugin, const TableInfo& table) {
   for (const pb::Plugin& other : table.plugins) {
     if (other.name() == plugin.name()) continue;
     for (const std::string& offer : plugin.offers()) {
-      if (std::ranges::count(other.offers(), OwnerOf(offer), OwnerOf) > 0)
+      if (std::ranges::count(other.offers(), OwnerOf(offer), OwnerOf) > 0) {
         FailClash(other, OwnerOf(offer));
+      }
     }
   }
 }

@@ -91,8 +91,9 @@ class Store : public Cluster {
 
   void Load(const std::string& table, const Import& import) override {
     Establish();
-    if (!HasTriggers(catalog_->Find(table).value_or(TableEntry()).info))
+    if (!HasTriggers(catalog_->Find(table).value_or(TableEntry()).info)) {
       return LoadFile(table, import);
+    }
     LoadFile(table, {import.family, import.schema, import.replace, [](const auto&) {}});
     Rejections rejections;
     InBatches(import, [&](std::span<const Mutation> rows) { WriteBatch(table, rows, rejections); });

@@ -75,8 +75,9 @@ TriggeredBatch::TriggeredBatch(Cluster& store, const TableInfo& table,
     try {
       const auto fire = [&, &name = name, &entry = *entry] {
         plugin::Library* library = plugin::Library::Find(entry.hash());
-        if (library == nullptr)
+        if (library == nullptr) {
           library = &plugin::Library::Load(entry.hash(), store.FetchPlugin(table.name, entry));
+        }
         actions_.push_back(Fire(*library, name));
       };
       watch ? watch(subject, advice, fire) : fire();
@@ -94,8 +95,9 @@ void TriggeredBatch::AddChange(RowMutations row, bool deletes) {
     if ((mutation.cell.type != CellType::kPut) != deletes) continue;
     if (!mutation.family.empty()) CheckFamily(table_, mutation.family);
     for (const std::string& family : table_.families) {
-      if (mutation.family.empty() || mutation.family == family)
+      if (mutation.family.empty() || mutation.family == family) {
         change.cells.push_back({family, mutation.cell});
+      }
     }
   }
   if (!change.cells.empty()) changes_.push_back(std::move(change));

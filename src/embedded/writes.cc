@@ -43,8 +43,9 @@ void WriteRows(Catalog& catalog, const TableEntry& entry, std::span<const Mutati
 
 void ReplaceIndexes(Catalog& catalog, const TableEntry& entry, const Indexes& indexes) {
   for (const std::string& name : catalog.TableNames()) {
-    if (IsUnwantedIndexTable(name, entry.info.name, indexes))
+    if (IsUnwantedIndexTable(name, entry.info.name, indexes)) {
       catalog.RemoveTable(catalog.Find(name).value_or(TableEntry()).id);
+    }
   }
   for (const pb::Index& index : indexes) {
     if (std::ranges::count(entry.info.indexes, index.id(), &pb::Index::id) > 0) continue;

@@ -151,10 +151,12 @@ void SetPlugin(pb::TableDescriptor& table, const harrow::pb::Plugin& plugin) {
   for (const std::string& offer : plugin.offers()) words += " " + offer;
   SetAttribute(table, std::string(kPluginPrefix) + plugin.name(), words);
   words.clear();
-  for (const auto& trigger : plugin.triggers())
+  for (const auto& trigger : plugin.triggers()) {
     words += (trigger.enabled() ? " +" : " -") + trigger.name();
-  if (!words.empty())
+  }
+  if (!words.empty()) {
     SetAttribute(table, std::string(kTriggersPrefix) + plugin.name(), words.substr(1));
+  }
 }
 
 void UnsetPlugin(pb::TableDescriptor& table, const std::string& name) {

@@ -56,8 +56,9 @@ void RowWriter::Add(RowMutations row) {
     waiting_bytes_ += mutation.ByteSizeLong();
     (puts ? puts_ : markers_).push_back(std::move(mutation));
   }
-  if (waiting_bytes_ >= kBatchBytes || std::max(puts_.size(), markers_.size()) >= kBatchMutations)
+  if (waiting_bytes_ >= kBatchBytes || std::max(puts_.size(), markers_.size()) >= kBatchMutations) {
     SendWaiting();
+  }
 }
 
 void RowWriter::Flush() {

@@ -112,8 +112,9 @@ void Library::Check() const {
     offers.emplace_back(it->name);
   }
   std::ranges::sort(offers);
-  if (offers.empty())
+  if (offers.empty()) {
     Fail(Code::kPlugin, "it has no HARROW_HANDLER, HARROW_SERVICE or HARROW_TRIGGER");
+  }
   if (const auto twin = std::ranges::adjacent_find(offers); twin != offers.end()) {
     Fail(Code::kPlugin, "it has {} twice", Quote(*twin));
   }

@@ -15,8 +15,9 @@ int32_t NoteAction(void* context, size_t change, const harrow_action* asked) noe
   try {
     pb::Action& action = *static_cast<Actions*>(context)->Add();
     action.set_change(static_cast<uint32_t>(change));
-    if (pb::Action::Kind_IsValid(asked->action))
+    if (pb::Action::Kind_IsValid(asked->action)) {
       action.set_kind(static_cast<pb::Action::Kind>(asked->action));
+    }
     action.set_table(text(asked->table));
     action.set_row(text(asked->row));
     action.set_family(text(asked->family));

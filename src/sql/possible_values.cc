@@ -68,8 +68,9 @@ void AddSpellings(const Decimal& number, std::vector<KeyRange>& ranges) {
   if (number.units == 0) return;
   std::string digits = fmt::format("{}", number.units < 0 ? -number.units : number.units);
   digits.erase(digits.find_last_not_of('0') + 1);
-  for (size_t point = 1; point < digits.size(); ++point)
+  for (size_t point = 1; point < digits.size(); ++point) {
     add(sign + std::string(digits).insert(point, "."));
+  }
   for (; std::ssize(digits) <= Decimal::kMaxDigits; digits += '0') {
     for (const char* next : {".", "E", "e"}) add(sign + digits + next);
   }
