@@ -75,42 +75,50 @@ final class Writers {
   private static Row anyWrite(byte[] row, SplittableRandom random) throws IOException {
     byte[] text = Call.bytes((char) ('a' + random.nextInt(26)) + "" + random.nextInt(100));
     Put put = new Put(row).addColumn(FAMILY, TEXT, text);
-    return switch (random.nextInt(9)) {
-      case 0 -> new Put(row).addColumn(FAMILY, TEXT, 1 + random.nextInt(1000), text);
-      case 1 -> new Delete(row).addColumn(FAMILY, TEXT); // The version before it shows again.
-      case 2 -> new Delete(row).addFamily(FAMILY);
-      case 3 -> new Append(row).addColumn(FAMILY, TEXT, text);
-      case 4 -> new Increment(row).addColumn(FAMILY, COUNTER, random.nextInt(200) - 100);
-      case 5 -> CheckAndMutate.newBuilder(row).ifNotExists(FAMILY, TEXT).build(put);
-      case 6 -> RowMutations.of(List.of(put, new Increment(row).addColumn(FAMILY, COUNTER, 7)));
-      default -> put;
-    };
+    switch (random.nextInt(9)) {
+      case 0:
+        return new Put(row).addColumn(FAMILY, TEXT, 1 + random.nextInt(1000), text);
+      case 1:
+        return new Delete(row).addColumn(FAMILY, TEXT); // The version before it shows again.
+      case 2:
+        return new Delete(row).addFamily(FAMILY);
+      case 3:
+        return new Append(row).addColumn(FAMILY, TEXT, text);
+      case 4:
+        return new Increment(row).addColumn(FAMILY, COUNTER, random.nextInt(200) - 100);
+      case 5:
+        return CheckAndMutate.newBuilder(row).ifNotExists(FAMILY, TEXT).build(put);
+      case 6:
+        return RowMutations.of(List.of(put, new Increment(row).addColumn(FAMILY, COUNTER, 7)));
+      default:
+        return put;
+    }
   }
 
   /** Two writers put the two listed values into one cell, so many times each, with no retry. */
   int race(Call call) throws Exception {
     List<Future<Integer>> racers = new ArrayList<>();
     for (String value : call.list) {
-          Table table = connections.withNoRetry(null).getTable(call.tableName());
-          Put put = new Put(Call.bytes(call.row))
-                        .addColumn(
-                            Call.bytes(call.family), Call.bytes(call.qualifier), Call.bytes(value));
-          racers.add(threads.submit(() -> countFailures(table, put, call.number)));
-        }
-        return racers.get(0).get() + racers.get(1).get();
+      Table table = connections.withNoRetry(null).getTable(call.tableName());
+      Put put =
+          new Put(Call.bytes(call.row))
+              .addColumn(Call.bytes(call.family), Call.bytes(call.qualifier), Call.bytes(value));
+      racers.add(threads.submit(() -> countFailures(table, put, call.number)));
     }
+    return racers.get(0).get() + racers.get(1).get();
+  }
 
-    private static int countFailures(Table table, Put put, long times) throws IOException {
-      int failures = 0;
-      try (table) {
-        for (long i = 0; i < times; i++) {
-          try {
-            table.put(put);
-          } catch (IOException e) {
-            failures++;
-          }
+  private static int countFailures(Table table, Put put, long times) throws IOException {
+    int failures = 0;
+    try (table) {
+      for (long i = 0; i < times; i++) {
+        try {
+          table.put(put);
+        } catch (IOException e) {
+          failures++;
         }
       }
-      return failures;
     }
+    return failures;
   }
+}

@@ -67,8 +67,8 @@ def test_look_ups_stay_exact_under_stock_writers(hbase, stock, table):
     assert len(index_tables(stock, table)) == 2
 
 
-def test_two_writers_of_one_cell_some_of_whose_writes_fail(hbase, stock, table):
-    hbase.create(table)
+def test_two_writers_of_one_cell_some_of_whose_writes_fail(hbase, stock, table, faults):
+    faults.create(hbase, table)
     hbase.harrow("index", "create", table, "d:city")
     [entries] = index_tables(stock, table)
     sql = f"SELECT rowkey, d:city FROM {table} WHERE d:city"
@@ -82,7 +82,8 @@ def test_two_writers_of_one_cell_some_of_whose_writes_fail(hbase, stock, table):
         for wanted in "xy":
             assert len(look_up(hbase.harrow, f"{sql} = '{wanted}'")) == (wanted == value)
 
-    race(999, "x", "y")
+    faults.arm("flaky")
+    assert race(1000, "x", "y") == 666
     check()
     stock.disable(entries)
     assert race(1, "z", "z") == 2
