@@ -11,6 +11,9 @@ export HBASE_LIB := build/hbase/$(HBASE)
 # Not the whole folder: the manifests of some jars name others that do not exist.
 COMPILE_PATH = $$(ls $(COMPILE_LIB)/{hbase,hadoop-common,protobuf-java,slf4j-api,*annotations}*.jar | paste -sd:)
 JAVAC = javac -Xlint:all -Werror -proc:none -cp $(COMPILE_PATH)
+# The two that are left out clash with reload4j.
+COPY_JARS = mvn -B -q -f $< org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies \
+  -DincludeScope=runtime -DexcludeArtifactIds=slf4j-log4j12,log4j -DoutputDirectory="$(CURDIR)/$(@D)"
 PYTEST = build/venv/bin/pytest -q
 
 SHELL := /bin/bash
@@ -29,12 +32,16 @@ native:
 WORKERS := build/bin/harrow-worker build/bin/harrow-plugin-worker
 $(WORKERS): native ;
 
-# The two that are left out come with 2.4, and clash with reload4j.
 build/hbase/%/complete: scripts/hbase-jars.xml
 	@scripts/install-packages.sh java
 	rm -rf $(@D)
-	mvn -B -q -f $< -P $* org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies \
-	  -DincludeScope=runtime -DexcludeArtifactIds=slf4j-log4j12,log4j -DoutputDirectory="$(CURDIR)/$(@D)"
+	$(COPY_JARS) -P $*
+	touch $@
+
+build/phoenix/complete: bench/phoenix-jars.xml
+	@scripts/install-packages.sh java
+	rm -rf $(@D)
+	$(COPY_JARS)
 	touch $@
 
 build/harrow-shim.jar: $(wildcard shim/src/harrow/shim/*.java) $(WORKERS) $(COMPILE_LIB)/complete
@@ -114,7 +121,7 @@ fuzz: test-tools
 	cmake --build --preset fuzz -j $(JOBS) --target fuzzers
 	tests/fuzz/run.sh
 
-bench: all build/harrow-bench.jar $(HBASE_LIB)/complete
+bench: all build/harrow-bench.jar build/phoenix/complete $(HBASE_LIB)/complete
 	@scripts/install-packages.sh bench
 	cmake --build --preset release -j $(JOBS) --target bench_walker
 	@bench/run.sh

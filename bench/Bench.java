@@ -50,10 +50,7 @@ public final class Bench {
         if (layout.equals("graph")) {
           new WalkBench(connection, args[0], args[1], args[2], Integer.parseInt(args[4])).run();
         } else if (layout.equals("index")) {
-          SeedTable table = new SeedTable(Long.parseLong(args[3]), false);
-          table.create(connection, family("plain"), new Path("file://" + args[2] + "/staging"));
-          Ways ways = new Ways(connection, aggregates, List.of(args[0], "--hbase", args[1]), table);
-          new IndexBench(connection, ways, table, Integer.parseInt(args[4])).run();
+          new Bench(connection, aggregates, args, layout).compareIndexes();
         } else {
           new Bench(connection, aggregates, args, layout).run(layout);
         }
@@ -95,6 +92,17 @@ public final class Bench {
     connection.clearRegionLocationCache();
   }
 
+  private void compareIndexes() throws Exception {
+    System.out.printf("%nindex: %,d rows, median of %d rounds%n", table.rows, rounds);
+    Path staging = new Path("file://" + clusterDir + "/staging-index");
+    try (PhoenixPeer phoenix = new PhoenixPeer()) {
+      table.create(connection, family("plain"), staging);
+      new LookUpBench(connection, ways, phoenix, table).run(staging, rounds);
+      connection.clearRegionLocationCache();
+      new WriteBench(connection, ways, phoenix).run(table.splits(), rounds);
+    }
+  }
+
   static double quantile(List<Double> values, double fraction) {
     Collections.sort(values);
     return values.get((int) Math.round(fraction * (values.size() - 1)));
@@ -107,7 +115,7 @@ public final class Bench {
     for (int round = 0; round < rounds; round++) {
       WAYS.forEach(way -> times.computeIfAbsent(way, key -> new ArrayList<>()).add(ways.time(way)));
     }
-    reportTimes(times);
+    reportTimes(times, "harrow");
   }
 
   /** One table has only one AggregateService, so it changes hands, and each turn warms up anew. */
@@ -123,14 +131,18 @@ public final class Bench {
         times.computeIfAbsent(owner, key -> new ArrayList<>()).add(ways.time("sum"));
       }
     }
-    reportTimes(times);
+    reportTimes(times, "harrow");
   }
 
-  private static void reportTimes(Map<String, List<Double>> times) {
-    double harrow = quantile(times.get("harrow"), 0.5);
+  static double secondsSince(long start) {
+    return (System.nanoTime() - start) / 1e9;
+  }
+
+  static void reportTimes(Map<String, List<Double>> times, String measure) {
+    double harrow = quantile(times.get(measure), 0.5);
     times.forEach((way, all) -> {
       double median = quantile(all, 0.5);
-      System.out.printf("  %-6s %7.3f s (%.3f to %.3f)  %5.1fx%n", way, median, quantile(all, 0),
+      System.out.printf("  %-7s %7.4f s (%.4f to %.4f)  %5.1fx%n", way, median, quantile(all, 0),
           quantile(all, 1), median / harrow);
     });
   }

@@ -3,8 +3,8 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.FileSystem;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hbase.KeyValue;
 import org.apache.hadoop.hbase.TableName;
@@ -12,9 +12,6 @@ import org.apache.hadoop.hbase.client.ColumnFamilyDescriptor;
 import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
 import org.apache.hadoop.hbase.coprocessor.AggregateImplementation;
-import org.apache.hadoop.hbase.io.hfile.HFile;
-import org.apache.hadoop.hbase.io.hfile.HFileContextBuilder;
-import org.apache.hadoop.hbase.tool.BulkLoadHFiles;
 import org.apache.hadoop.hbase.util.Bytes;
 
 /** The table `file`: a row for each chunk, in six regions of one file each. */
@@ -23,6 +20,7 @@ final class SeedTable {
   static final byte[] FAMILY = Bytes.toBytes("info");
   static final byte[] SIZE = Bytes.toBytes("chunksize");
   static final byte[] LOCATION = Bytes.toBytes("location");
+  static final byte[] OBJECT = Bytes.toBytes("name");
   static final List<String> WANTED = List.of("Jinshan", "Qiniu", "Qiniu2");
 
   private static final List<String> LOCATIONS = List.of("Jinshan", "Qiniu", "Qiniu2", "Aliyun");
@@ -49,51 +47,67 @@ final class SeedTable {
     return Bytes.toBytes(HexFormat.of().toHexDigits(row * Long.divideUnsigned(-1, rows)));
   }
 
+  byte[][] splits() {
+    return IntStream.range(1, REGIONS)
+        .mapToObj(i -> key(rows * i / REGIONS))
+        .toArray(byte[][] ::new);
+  }
+
+  /** The same rows every time. */
+  List<Stream<Chunk>> regions() {
+    return IntStream.range(0, REGIONS).mapToObj(this::region).toList();
+  }
+
+  private Stream<Chunk> region(int region) {
+    SplittableRandom random = new SplittableRandom(region);
+    return LongStream.range(rows * region / REGIONS, rows * (region + 1) / REGIONS)
+        .mapToObj(row -> new Chunk(key(row), random));
+  }
+
   void create(Connection connection, ColumnFamilyDescriptor family, Path staging)
       throws IOException {
-    byte[][] splits =
-        IntStream.range(1, REGIONS).mapToObj(i -> key(rows * i / REGIONS)).toArray(byte[][] ::new);
     connection.getAdmin().createTable(
         TableDescriptorBuilder.newBuilder(NAME)
             .setColumnFamily(family)
             .setCoprocessor(longs ? AggregateImplementation.class.getName() : "JavaEndpoints")
             .setSplitEnabled(false)
             .build(),
-        splits);
-    for (int region = 0; region < REGIONS; region++) {
-      writeRegion(
-          connection.getConfiguration(), family, new Path(staging, "info/" + region), region);
-    }
-    BulkLoadHFiles.create(connection.getConfiguration()).bulkLoad(NAME, staging);
+        splits());
+    BulkLoad.run(connection, NAME, staging, regions(), chunk -> {
+      count(chunk);
+      return cellsOf(chunk, FAMILY);
+    });
   }
 
-  private void writeRegion(Configuration conf, ColumnFamilyDescriptor family, Path path, int region)
-      throws IOException {
-    HFileContextBuilder context = new HFileContextBuilder()
-                                      .withCompression(family.getCompressionType())
-                                      .withDataBlockEncoding(family.getDataBlockEncoding());
-    SplittableRandom random = new SplittableRandom(region);
-    try (HFile.Writer writer = HFile.getWriterFactoryNoCache(conf)
-                                   .withPath(FileSystem.getLocal(conf).getRaw(), path)
-                                   .withFileContext(context.build())
-                                   .create()) {
-      for (long row = rows * region / REGIONS; row < rows * (region + 1) / REGIONS; row++) {
-        byte[] key = key(row);
-        long time = 1_700_000_000_000L + random.nextLong(30_000_000_000L);
-        int size = random.nextInt(4 << 20);
-        int location = random.nextInt(LOCATIONS.size());
-        String name = "obj-" + HexFormat.of().toHexDigits(random.nextLong());
-        writer.append(new KeyValue(key, FAMILY, SIZE, time,
-            longs ? Bytes.toBytes((long) size) : Bytes.toBytes(Integer.toString(size))));
-        sum += size;
-        writer.append(
-            new KeyValue(key, FAMILY, LOCATION, time, Bytes.toBytes(LOCATIONS.get(location))));
-        writer.append(new KeyValue(key, FAMILY, Bytes.toBytes("name"), time, Bytes.toBytes(name)));
-        if (location < WANTED.size()) {
-          totals[2 * location]++;
-          totals[2 * location + 1] += size;
-        }
-      }
+  private void count(Chunk chunk) {
+    sum += chunk.size;
+    if (chunk.location < WANTED.size()) {
+      totals[2 * chunk.location]++;
+      totals[2 * chunk.location + 1] += chunk.size;
+    }
+  }
+
+  List<KeyValue> cellsOf(Chunk chunk, byte[] family) {
+    byte[] size = longs ? Bytes.toBytes((long) chunk.size) : Bytes.toBytes("" + chunk.size);
+    byte[] location = Bytes.toBytes(LOCATIONS.get(chunk.location));
+    return List.of(new KeyValue(chunk.key, family, SIZE, chunk.time, size),
+        new KeyValue(chunk.key, family, LOCATION, chunk.time, location),
+        new KeyValue(chunk.key, family, OBJECT, chunk.time, chunk.name));
+  }
+
+  static final class Chunk {
+    final byte[] key;
+    final long time;
+    final int size;
+    final int location;
+    final byte[] name;
+
+    private Chunk(byte[] key, SplittableRandom random) {
+      this.key = key;
+      time = 1_700_000_000_000L + random.nextLong(30_000_000_000L);
+      size = random.nextInt(4 << 20);
+      location = random.nextInt(LOCATIONS.size());
+      name = Bytes.toBytes("obj-" + HexFormat.of().toHexDigits(random.nextLong()));
     }
   }
 }

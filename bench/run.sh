@@ -8,7 +8,7 @@ dir=$PWD/build/bench-cluster
 wanted=${LAYOUTS:-plain fast_diff snappy_uncached longs index graph groups}
 read -ra layouts <<<"${wanted/groups/}"
 # Each server's block cache, 40% of its heap, holds its third of the table twice over.
-export HBASE_PORT=36000 ZOOKEEPER_PORT=36181 SERVER_OPTIONS="-Xms3g -Xmx3g"
+export HBASE_PORT=36000 ZOOKEEPER_PORT=36181 SERVER_OPTIONS="-Xms3g -Xmx3g" LATE_LIB=$PWD/build/phoenix
 
 clean_up() {
   scripts/cluster.sh stop "$dir"
@@ -18,8 +18,9 @@ clean_up
 trap clean_up EXIT
 mkdir -p "$dir/lib"
 cp build/harrow-{bench,examples}.jar "$dir/lib/"
-scripts/cluster.sh start "$dir" hbase.balancer.period=86400000 >/dev/null
-if ((${#layouts[@]} > 0)) && ! java @scripts/java-options -cp "$dir/conf:$dir/lib/*:$dir/hbase-lib/*" \
+scripts/cluster.sh start "$dir" hbase.balancer.period=86400000 \
+  hbase.regionserver.wal.codec=org.apache.hadoop.hbase.regionserver.wal.IndexedWALEditCodec >/dev/null
+if ((${#layouts[@]} > 0)) && ! java @scripts/java-options -cp "$dir/conf:$dir/lib/*:$dir/hbase-lib/*:$LATE_LIB/*" \
   -Dlog4j.defaultInitOverride=true Bench build/bin/harrow "localhost:$HBASE_PORT" "$dir" \
   "${ROWS:-10000000}" "${ROUNDS:-5}" "${layouts[@]}" 2>build/bench.log; then
   tail -n 40 build/bench.log >&2

@@ -12,6 +12,7 @@
 # ZOOKEEPER_PORT  2181
 # SERVER_OPTIONS  for each region server's JVM (-Xmx1g)
 # SHIM_JAR        the shim to put on the class path; empty for none
+# LATE_LIB        a folder of jars to put after HBase's
 set -euo pipefail
 
 root=$(cd "$(dirname "$0")/.." && pwd)
@@ -35,7 +36,7 @@ launch() {
   running "$name" && return
   : >"$dir/$name.log"
   setsid java "-Dharrow.cluster=$dir/$name" "@$root/scripts/java-options" \
-    "-Djava.io.tmpdir=$dir/tmp" -cp "$dir/conf:$dir/lib/*:$dir/hbase-lib/*" "$@" \
+    "-Djava.io.tmpdir=$dir/tmp" -cp "$dir/conf:$dir/lib/*:$dir/hbase-lib/*${LATE_LIB:+:$LATE_LIB/*}" "$@" \
     >"$dir/$name.log" 2>&1 </dev/null &
   echo $! >"$dir/$name.pid"
 }

@@ -1,0 +1,144 @@
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.stream.Stream;
+import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.ColumnFamilyDescriptorBuilder;
+import org.apache.hadoop.hbase.client.Connection;
+import org.apache.hadoop.hbase.client.Put;
+import org.apache.hadoop.hbase.client.Table;
+import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
+import org.apache.hadoop.hbase.exceptions.FailedSanityCheckException;
+import org.apache.hadoop.hbase.util.Bytes;
+
+/** What an index and a trigger cost on writes, and what Phoenix's index costs on its own. */
+final class WriteBench {
+  // The first of each list is the measure of the others.
+  private static final List<String> TABLES = List.of("bare", "attached", "indexed", "checked");
+  private static final List<String> PHOENIX_TABLES = List.of("phoenix", "phoenix_indexed");
+  private static final List<String> COLUMNS = List.of("chunksize", "location", "name");
+  private static final int ROWS = 100_000;
+  private static final int BATCH_ROWS = 1000;
+  private static final int WARM_UP_ROUNDS = 3;
+
+  private final Connection connection;
+  private final Ways ways;
+  private final PhoenixPeer phoenix;
+
+  WriteBench(Connection connection, Ways ways, PhoenixPeer phoenix) {
+    this.connection = connection;
+    this.ways = ways;
+    this.phoenix = phoenix;
+  }
+
+  void run(byte[][] splits, int rounds) throws Exception {
+    create(splits);
+    Map<String, List<Double>> rates = new LinkedHashMap<>();
+    for (int round = -WARM_UP_ROUNDS; round < rounds; round++) {
+      List<List<String>> rows = rows(new SplittableRandom(round));
+      for (String name : Stream.concat(TABLES.stream(), PHOENIX_TABLES.stream()).toList()) {
+        double seconds = TABLES.contains(name) ? put(name, rows) : upsert(name, rows);
+        if (round >= 0) {
+          rates.computeIfAbsent(name, key -> new ArrayList<>()).add(ROWS / seconds);
+        }
+      }
+    }
+    check((WARM_UP_ROUNDS + rounds) * ROWS);
+    report(TABLES, rates);
+    report(PHOENIX_TABLES, rates);
+    for (String name : TABLES) {
+      harrow("drop", name, "--yes");
+    }
+    for (String name : PHOENIX_TABLES) {
+      phoenix.drop(name);
+    }
+  }
+
+  private String harrow(String... arguments) throws Exception {
+    return ways.harrow(List.of(), arguments);
+  }
+
+  private void create(byte[][] splits) throws Exception {
+    for (String name : TABLES) {
+      connection.getAdmin().createTable(
+          TableDescriptorBuilder.newBuilder(TableName.valueOf(name))
+              .setColumnFamily(ColumnFamilyDescriptorBuilder.of(SeedTable.FAMILY))
+              .build(),
+          splits);
+      if (!name.equals("bare")) {
+        harrow("attach", name);
+      }
+    }
+    harrow("index", "create", "indexed", "info:name");
+    harrow("plugin", "add", "checked", "build/examples/validate_size.so");
+    for (String name : PHOENIX_TABLES) {
+      phoenix.create(name, "", splits);
+    }
+    phoenix.index("phoenix_indexed");
+  }
+
+  /** Each is a key, then the columns. */
+  private static List<List<String>> rows(SplittableRandom random) {
+    HexFormat hex = HexFormat.of();
+    List<List<String>> rows = new ArrayList<>();
+    while (rows.size() < ROWS) {
+      rows.add(List.of(hex.toHexDigits(random.nextLong()), "" + random.nextInt(4 << 20), "Qiniu",
+          "obj-" + hex.toHexDigits(random.nextLong())));
+    }
+    return rows;
+  }
+
+  private static Put putOf(List<String> row) {
+    Put put = new Put(Bytes.toBytes(row.get(0)));
+    for (int i = 1; i < row.size(); i++) {
+      put.addColumn(SeedTable.FAMILY, Bytes.toBytes(COLUMNS.get(i - 1)), Bytes.toBytes(row.get(i)));
+    }
+    return put;
+  }
+
+  private double put(String name, List<List<String>> rows) throws Exception {
+    List<Put> puts = rows.stream().map(WriteBench::putOf).toList();
+    long start = System.nanoTime();
+    try (Table table = connection.getTable(TableName.valueOf(name))) {
+      for (int from = 0; from < ROWS; from += BATCH_ROWS) {
+        table.put(puts.subList(from, from + BATCH_ROWS));
+      }
+    }
+    return Bench.secondsSince(start);
+  }
+
+  private double upsert(String name, List<List<String>> rows) throws Exception {
+    long start = System.nanoTime();
+    for (int from = 0; from < ROWS; from += BATCH_ROWS) {
+      phoenix.upsert(name, COLUMNS, rows.subList(from, from + BATCH_ROWS));
+    }
+    return Bench.secondsSince(start);
+  }
+
+  private void check(int rows) throws Exception {
+    if (!harrow("index", "verify", "indexed", "info:name", "--format=csv").contains(rows + ",0,0")
+        || !phoenix.query("SELECT count(*) FROM phoenix_indexed_by_name").equals(rows + "\n")) {
+      throw new IOException("an index does not match its table");
+    }
+    try (Table table = connection.getTable(TableName.valueOf("checked"))) {
+      table.put(putOf(List.of("key", "not a size")));
+      throw new IllegalStateException("the trigger did not run");
+    } catch (FailedSanityCheckException expected) {
+      System.out.println("  the trigger rejects a bad row");
+    }
+  }
+
+  private static void report(List<String> names, Map<String, List<Double>> rates) {
+    double whole = Bench.quantile(rates.get(names.get(0)), 0.5);
+    for (String name : names) {
+      List<Double> all = rates.get(name);
+      double median = Bench.quantile(all, 0.5);
+      System.out.printf("  %-15s %,7.0f rows/s (%,.0f to %,.0f)  %3.0f%%%n", name, median,
+          Bench.quantile(all, 0), Bench.quantile(all, 1), 100 * median / whole);
+    }
+  }
+}
