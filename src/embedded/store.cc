@@ -28,7 +28,7 @@ namespace fs = std::filesystem;
 // Every reader loads all unflushed cells, so they must stay few.
 constexpr int64_t kFlushBytes = 4 << 20;
 
-// A reader opens every file, of which a large delete makes many.
+// A reader opens every file, of which a large delete or a series of loads makes many.
 constexpr size_t kMaxFiles = 200;
 
 // Copies the visible cells of each family to its own file.
@@ -91,6 +91,7 @@ class Store : public Cluster {
 
   void Load(const std::string& table, const Import& import) override {
     Establish();
+    MakeRoom(table);
     if (!HasTriggers(catalog_->Find(table).value_or(TableEntry()).info)) {
       return LoadFile(table, import);
     }
@@ -243,6 +244,13 @@ class Store : public Cluster {
     if (writer.cells() == 0) return;
     FinishFile(writer);
     Commit([&] { catalog_->AddFile(table->id, kEntryFamily, stamp.sequence); });
+  }
+
+  // Before a load and not after, so that a load which fails has changed nothing.
+  void MakeRoom(const std::string& table) {
+    const TableEntry entry = catalog_->Find(table).value_or(TableEntry());
+    if (entry.files.size() >= kMaxFiles) Compact(table);
+    for (const pb::Index& index : entry.info.indexes) MakeRoom(IndexTableName(index));
   }
 
   void Tidy(const TableEntry& entry) {

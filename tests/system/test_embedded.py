@@ -1,11 +1,16 @@
 """What is particular to the embedded store."""
 
 import os
+import shutil
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from decimal import Decimal
 
 import pytest
+
+from harness import ROOT
+from harness.indexes import look_up
 
 COUNT = "SELECT count(*) FROM t"
 
@@ -66,6 +71,44 @@ def test_compaction_and_drop_free_the_files(store, hfile):
     assert store.sql(COUNT) == [(5001,)]
     store("drop", "t")
     assert list(hfile.parent.iterdir()) == []
+
+
+def test_a_series_of_loads_is_compacted(store, hfile):
+    store("index", "create", "t", "d:v")
+    for n in range(205):
+        store("load", "t", "-", "--append", input=f"v\n{-n}\n")
+    assert len(list(hfile.parent.iterdir())) < 20
+    assert store.sql(COUNT) == [(5205,)]
+    assert look_up(store, "SELECT v FROM t WHERE v IN (-1, -204)") == [(-1,), (-204,)]
+
+
+def test_a_write_with_no_room_changes_nothing(store, hfile):
+    cramped = store.given(prefix=["sh", "-c", 'trap "" XFSZ; ulimit -f 40; exec "$@"', "sh"])
+    rows = "v\n" + "1\n" * 20_000
+    for command, text in (
+        (["load", "t", "-", "--append"], rows),
+        (["load", "t", "-", "--replace"], rows),
+        (["compact", "t"], None),
+        (["put", "t", "row", "d:w", "x" * 100_000], None),
+    ):
+        assert "/store/" in cramped.error(*command, input=text)
+        assert store.sql("SELECT count(*), sum(v) FROM t") == [(5000, sum(range(5000)))]
+        assert list(hfile.parent.iterdir()) == [hfile]
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_stored_fixture_opens_whole(store, tmp_path, version):
+    """tests/stores/README.md says what is in it."""
+    shutil.copytree(ROOT / f"tests/stores/format-{version}", tmp_path / "store")
+    sql = "SELECT id, name, price, size FROM t"
+    rows = [(1, "Müller", Decimal("1.5"), 256), (3, "Leeds", 7, None)]
+    for _ in range(2):
+        assert store.sql(sql) == rows
+        assert store.sql("SELECT value FROM versions(history)") == [("third",), ("second",)]
+        if version == 2:
+            assert look_up(store, f"{sql} WHERE name = 'Leeds'") == rows[1:]
+        for table in ("t", "history"):
+            store("compact", table)
 
 
 def test_processes_share_a_store(store, hfile):
