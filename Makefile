@@ -15,6 +15,8 @@ JAVAC = javac -Xlint:all -Werror -proc:none -cp $(COMPILE_PATH)
 COPY_JARS = mvn -B -q -f $< org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies \
   -DincludeScope=runtime -DexcludeArtifactIds=slf4j-log4j12,log4j -DoutputDirectory="$(CURDIR)/$(@D)"
 PYTEST = build/venv/bin/pytest -q
+# In short tests, the JVM's optimising compiler would take half of the servers' time.
+test test-sanitized test-versions: export SERVER_OPTIONS ?= -Xmx1g -XX:TieredStopAtLevel=1
 
 SHELL := /bin/bash
 .DELETE_ON_ERROR:
