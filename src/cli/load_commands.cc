@@ -1,27 +1,44 @@
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "host/errors.h"
+#include "io/binary_declaration.h"
 #include "io/staged_edges.h"
 #include "io/staged_file.h"
-#include "sql/declaration.h"
 #include "walk/label.h"
 
 namespace harrow::cli {
 namespace {
 
+char ParseSeparator(const std::string& text) {
+  const std::string bytes = text == "tab" || text == "\\t" ? "\t" : Unescape(text);
+  if (bytes.size() != 1 || static_cast<uint8_t>(bytes[0]) > 127 ||
+      bytes.find_first_of("\"\r\n") == 0) {
+    Fail(Code::kUsage, "--separator takes `tab` or one ASCII character, but no quote or line end");
+  }
+  return bytes[0];
+}
+
 // What both loads take.
 struct Loading {
   std::string table;
-  std::string path;
+  io::FileOptions file{.note = [](std::string_view note) { Say(fmt::format("note: {}", note)); }};
   bool append = false;
   bool replace = false;
 
   void DeclareCommon(CLI::App& app) {
     AddTable(app, table);
-    app.add_option("FILE", path, "CSV with a header, perhaps gzipped; - is the standard input")
+    app.add_option("FILE", file.path,
+                   "CSV, TSV or JSON Lines, perhaps gzipped; - is the standard input")
         ->required();
     CLI::Option* adding = app.add_flag("--append", append, "Add to the table's rows");
     app.add_flag("--replace", replace, "Remove the table's rows")->excludes(adding);
+    app.add_option("--encoding", file.encoding, "Such as UTF-16 or windows-1252 (default: UTF-8)");
+    AddParsed(app, "--separator", "CHAR",
+              "Between fields (default: a comma, tab, semicolon or bar)",
+              [this](const std::string& text) { file.separator = ParseSeparator(text); });
+    AddWhole(app, "--header-line", file.header_line, 1, "Pass over the lines above this one");
+    app.add_option("--null", file.nulls, "Take a field with this text as empty")
+        ->allow_extra_args(false);
   }
 
   std::unique_ptr<Table> OpenIfPresent(Cluster& cluster) const {
@@ -64,9 +81,26 @@ struct Loading {
   }
 };
 
+// For an option that is given once for each column.
+void AddForColumns(CLI::App& app, const std::string& name, const std::string& type,
+                   const std::string& help,
+                   const std::function<void(const std::string&, const std::string&)>& take) {
+  const auto parse = [=](const std::vector<std::string>& all) {
+    for (const std::string& given : all) {
+      const size_t equals = given.rfind('=');
+      if (equals == std::string::npos) {
+        Fail(Code::kUsage, "{} takes {}, not {}", name, type, Quote(given));
+      }
+      take(given.substr(0, equals), given.substr(equals + 1));
+    }
+  };
+  app.add_option_function<std::vector<std::string>>(name, parse, help)
+      ->type_name(type)
+      ->allow_extra_args(false);
+}
+
 struct LoadCommand : Loading {
   io::StagingOptions staging;
-  std::vector<std::string> types;
 
   void Declare(CLI::App& app) {
     DeclareCommon(app);
@@ -75,19 +109,22 @@ struct LoadCommand : Loading {
               [this](const std::string& list) { staging.key = CLI::detail::split(list, ','); });
     AddBytes(app, "--family", staging.family,
              "The family to write to (default: the table's only one, or d)");
-    app.add_option("--type", types, "A column's type: integer, decimal, float, date or text")
-        ->type_name("COL=TYPE")
-        ->allow_extra_args(false);
+    AddForColumns(app, "--type", "COL=TYPE",
+                  "A column's type: integer, decimal, float, date or text",
+                  [this](const std::string& column, const std::string& type) {
+                    staging.types[column] = io::KindNamed(type);
+                  });
+    AddForColumns(app, "--binary", "COL=FORM",
+                  "Store a column as Java's long, int, short, double, float, boolean or bigdecimal",
+                  [this](const std::string& column, const std::string& form) {
+                    staging.binary[column] = &io::BinaryFormNamed(form);
+                  });
+    AddChoice<char>(app, "--decimal-mark", staging.decimal_mark,
+                    "Read numbers such as 1,234.5 or 1.234,5", {{".", '.'}, {",", ','}});
+    app.add_option("--date-format", staging.date_format, "Read dates of a form such as %d/%m/%Y");
   }
 
   void Run(Context& context) {
-    for (const std::string& type : types) {
-      const size_t equals = type.rfind('=');
-      if (equals == std::string::npos) {
-        Fail(Code::kUsage, "--type takes COL=TYPE, not {}", Quote(type));
-      }
-      staging.types[type.substr(0, equals)] = io::KindNamed(type.substr(equals + 1));
-    }
     const std::unique_ptr<Table> existing = OpenIfPresent(context.cluster());
     std::vector<std::string> families;
     if (existing) families = existing->info().families;
@@ -98,27 +135,14 @@ struct LoadCommand : Loading {
     if (existing) PrepareToJoin(context, *existing, false);
     if (existing && append) staging.saved = existing->info().schema;
 
-    io::StagedFile file(path, staging);
-    pb::Schema schema = file.schema();
-    if (existing && existing->info().schema.has_declaration()) {
-      schema.set_declaration(existing->info().schema.declaration());
-      CheckStoredAsText(file, schema.declaration());
-    }
+    io::StagedFile staged(file, staging);
+    pb::Schema schema = staged.schema();
+    const std::string declaration = io::DeclareBinary(
+        table, existing ? existing->info().schema.declaration() : "", staging, staged.columns());
+    if (!declaration.empty()) schema.set_declaration(declaration);
     context.cluster().Load(table, {staging.family, schema, replace,
-                                   std::bind_front(&io::StagedFile::ForEachRow, &file)});
-    Report(file.rows(), "row");
-  }
-
-  // Text of the right length would be read as a wrong number.
-  void CheckStoredAsText(const io::StagedFile& file, const std::string& declaration) const {
-    for (const sql::Declared& declared : sql::ParseDeclaration(declaration).columns) {
-      for (const std::string& name : file.columns()) {
-        if (declared.binary &&
-            (declared.column == name || declared.column == staging.family + ":" + name)) {
-          Fail(Code::kInvalid, "column {} is declared BINARY, but a load stores text", Quote(name));
-        }
-      }
-    }
+                                   std::bind_front(&io::StagedFile::ForEachRow, &staged)});
+    Report(staged.rows(), "row");
   }
 };
 
@@ -137,11 +161,11 @@ struct LoadEdgesCommand : Loading {
   void Run(Context& context) {
     const std::unique_ptr<Table> existing = OpenIfPresent(context.cluster());
     if (existing) PrepareToJoin(context, *existing, true);
-    io::StagedEdges file(path, columns);
+    io::StagedEdges staged(file, columns);
     context.cluster().Load(
         table, {std::string(walk::kEdgeFamily), existing ? existing->info().schema : pb::Schema(),
-                replace, std::bind_front(&io::StagedEdges::ForEachRow, &file)});
-    Report(file.edges(), "edge");
+                replace, std::bind_front(&io::StagedEdges::ForEachRow, &staged)});
+    Report(staged.edges(), "edge");
   }
 };
 
@@ -149,9 +173,9 @@ struct LoadEdgesCommand : Loading {
 
 void AddLoadCommands(CLI::App& app, Context& context) {
   AddCommand<LoadCommand>(app, context, "load",
-                          "Load a CSV file into a table, and save its columns' types",
+                          "Load CSV or JSON Lines into a table, and save its columns' types",
                           "load file chunks.csv --key id --family info");
-  AddCommand<LoadEdgesCommand>(app, context, "load-edges", "Load a CSV file of a graph's edges",
+  AddCommand<LoadEdgesCommand>(app, context, "load-edges", "Load a file of a graph's edges",
                                "load-edges routes routes.csv --from-column from --to-column to");
 }
 

@@ -26,29 +26,31 @@ struct SortedEdge {
 
 }  // namespace
 
-StagedEdges::StagedEdges(const std::string& path, const EdgeColumns& columns) : csv_(path) {
+StagedEdges::StagedEdges(const FileOptions& file, const EdgeColumns& columns)
+    : records_(Records::Open(file, {columns.from, columns.to})) {
   const auto position = [&](const std::optional<std::string>& column) {
-    return column ? std::optional(csv_.Position(*column)) : std::nullopt;
+    return column ? std::optional(records_->Position(*column)) : std::nullopt;
   };
-  const size_t from = csv_.Position(columns.from);
-  const size_t to = csv_.Position(columns.to);
+  const size_t from = records_->Position(columns.from);
+  const size_t to = records_->Position(columns.to);
   const std::optional<size_t> label_at = position(columns.label);
   const std::optional<size_t> value_at = position(columns.value);
-  for (std::vector<std::string_view> fields; csv_.Next(fields);) {
+  for (std::vector<std::string_view> fields; records_->Next(fields);) {
     for (const size_t end : {from, to}) {
       try {
         CheckRowKey(fields[end]);
       } catch (const Error& error) {
-        csv_.Refuse(fmt::format("column {}: {}", Quote(csv_.columns()[end]), error.what()));
+        records_->file().Refuse(
+            fmt::format("column {}: {}", Quote(records_->columns()[end]), error.what()));
       }
     }
     const std::string_view label = label_at ? fields[*label_at] : "";
     const std::string_view value = value_at ? fields[*value_at] : "";
     if (label.find(walk::kEdgeLabelEnd) != std::string_view::npos) {
-      csv_.Refuse("a label cannot hold a zero byte");
+      records_->file().Refuse("a label cannot hold a zero byte");
     }
     if (fields[from].size() + label.size() + fields[to].size() + value.size() >= kMaxValueBytes) {
-      csv_.Refuse(
+      records_->file().Refuse(
           fmt::format("the edge passes the limit of {} MiB for a cell", kMaxCellBytes >> 20));
     }
     Add(fields[from], label, fields[to], value);
@@ -66,7 +68,7 @@ void StagedEdges::Add(std::string_view from, std::string_view label, std::string
   }
   key_.append(kVertexEnd).append(label).append(walk::kEdgeLabelEnd).append(to);
   record_.clear();
-  AppendVLong(record_, csv_.line());
+  AppendVLong(record_, records_->file().line());
   AppendDelimited(record_, from);
   sorter_.Add({key_, record_.append(value)});
 }
@@ -83,9 +85,9 @@ void StagedEdges::CountEdges() {
       last_value = edge.cell.value;
       last_line = edge.line;
     } else if (edge.cell.value != last_value) {
-      Fail(Code::kInvalid, "{}, lines {} and {}: one edge has two values, {} and {}", csv_.name(),
-           std::min(edge.line, last_line), std::max(edge.line, last_line), Quote(last_value),
-           Quote(edge.cell.value));
+      Fail(Code::kInvalid, "{}, lines {} and {}: one edge has two values, {} and {}",
+           records_->file().name(), std::min(edge.line, last_line), std::max(edge.line, last_line),
+           Quote(last_value), Quote(edge.cell.value));
     }
   });
 }

@@ -5,7 +5,7 @@
 
 #include "base/sorter.h"
 #include "host/cluster.h"
-#include "io/csv_table.h"
+#include "io/records.h"
 
 namespace harrow::io {
 
@@ -17,11 +17,11 @@ struct EdgeColumns {
   bool both_ways = false;
 };
 
-// A CSV file of edges that has been read whole, checked and sorted. An edge that is repeated counts
+// A file of edges that has been read whole, checked and sorted. An edge that is repeated counts
 // once, and must have one value. Throws kInvalid naming the line.
 class StagedEdges {
  public:
-  StagedEdges(const std::string& path, const EdgeColumns& columns);
+  StagedEdges(const FileOptions& file, const EdgeColumns& columns);
 
   uint64_t edges() const { return edges_; }
 
@@ -32,7 +32,7 @@ class StagedEdges {
            std::string_view value);
   void CountEdges();
 
-  CsvTable csv_;
+  std::unique_ptr<Records> records_;
   Sorter sorter_;
   std::string key_;
   std::string record_;

@@ -1,5 +1,7 @@
 #include "io/staged_file.h"
 
+#include <absl/strings/ascii.h>
+
 #include <algorithm>
 #include <chrono>
 
@@ -17,34 +19,52 @@ std::string KeyPrefix() {
                      std::chrono::duration_cast<std::chrono::microseconds>(now).count());
 }
 
+bool LooksLikeTotals(const Records::Fields& fields) {
+  const auto label = std::ranges::find_if_not(fields, &std::string_view::empty);
+  if (label == fields.end()) return false;
+  const std::string word = absl::AsciiStrToLower(std::string(label->substr(0, label->find(':'))));
+  return word == "total" || word == "totals" || word == "grand total" || word == "sum";
+}
+
 }  // namespace
 
-StagedFile::StagedFile(const std::string& path, StagingOptions options)
-    : csv_(path),
-      columns_(csv_.columns()),
-      options_(std::move(options)),
+StagedFile::StagedFile(const FileOptions& file, StagingOptions options)
+    : options_(std::move(options)),
+      records_(Records::Open(file, options_.key)),
       schema_(options_.saved.value_or(pb::Schema())),
       key_prefix_(KeyPrefix()) {
-  FindColumns();
-  for (Fields fields; csv_.Next(fields);) AddRecord(fields);
-  if (!key_positions_.empty()) CheckKeysDiffer();
-  for (const size_t position : sorted_positions_) {
-    FieldOf(columns_[position]).set_kind(types_[position].kind());
+  for (const std::string& column : options_.key) {
+    key_positions_.push_back(records_->Position(column));
+  }
+  const auto find_named = [&] {
+    for (const auto& [column, kind] : options_.types) records_->Position(column);
+    for (const auto& [column, form] : options_.binary) records_->Position(column);
+  };
+  if (records_->HasHeader()) find_named();
+  AddNewColumns();
+  Fields fields;
+  while (records_->Next(fields)) AddRecord(fields);
+  find_named();
+  AddNewColumns();
+  if (const uint64_t line = rows_ > 1 ? Unpack(record_, fields) : 0;
+      line > 0 && LooksLikeTotals(fields)) {
+    file.note(
+        fmt::format("line {} looks like a row of totals, but is loaded like any other", line));
+  }
+  StagedColumn::Settle(columns_, records_->UsesSemicolons(), file);
+  CheckSorted();
+  for (const StagedColumn& column : columns_) {
+    if (!column.name().empty()) FieldOf(column.name()).set_kind(column.kind());
   }
 }
 
-void StagedFile::FindColumns() {
-  for (const std::string& name : columns_) {
-    if (!name.empty()) sorted_positions_.push_back(types_.size());
-    const auto declared = options_.types.find(name);
-    types_.emplace_back(
-        declared == options_.types.end() ? std::nullopt : std::optional(declared->second),
-        name.empty() ? pb::Schema::UNKNOWN : FieldOf(name).kind());
+void StagedFile::AddNewColumns() {
+  for (size_t i = columns_.size(); i < columns().size(); ++i) {
+    const std::string& name = columns()[i];
+    columns_.emplace_back(records_->file(), name, options_,
+                          name.empty() ? pb::Schema::UNKNOWN : FieldOf(name).kind(),
+                          std::ranges::count(key_positions_, i) > 0);
   }
-  std::ranges::sort(sorted_positions_, {},
-                    [&](size_t position) { return std::string_view(columns_[position]); });
-  for (const auto& [column, kind] : options_.types) csv_.Position(column);
-  for (const std::string& column : options_.key) key_positions_.push_back(csv_.Position(column));
 }
 
 pb::Schema::Field& StagedFile::FieldOf(const std::string& column) {
@@ -57,67 +77,89 @@ pb::Schema::Field& StagedFile::FieldOf(const std::string& column) {
   return field;
 }
 
-// A sorted record is the line's number, then each named column's field in order of name.
+// A sorted record is the line's number, then the field of each column that was known by then.
 void StagedFile::AddRecord(const Fields& fields) {
-  const std::string key = MakeKey(fields);
-  for (size_t i = 0; i < fields.size(); ++i) {
-    if (fields[i].empty()) continue;
-    if (columns_[i].empty()) csv_.Refuse(fmt::format("field {} has no name in the header", i + 1));
-    if (key.size() + columns_[i].size() + fields[i].size() > kMaxValueBytes) {
-      csv_.Refuse(fmt::format("column {} passes the limit of {} MiB for a cell", Quote(columns_[i]),
-                              kMaxCellBytes >> 20));
-    }
-    if (!types_[i].Admit(fields[i])) {
-      csv_.Refuse(fmt::format(
-          "column {} is of type {}, but {} is not; --type {}=text makes it text",
-          Quote(columns_[i]), KindName(types_[i].kind()), Quote(fields[i]), Escape(columns_[i])));
-    }
-  }
+  const TextFile& file = records_->file();
+  AddNewColumns();
+  MakeKey(fields);
   record_.clear();
-  AppendVLong(record_, csv_.line());
-  for (const size_t position : sorted_positions_) AppendDelimited(record_, fields[position]);
-  sorter_.Add({key, record_});
+  AppendVLong(record_, file.line());
+  for (size_t i = 0; i < fields.size(); ++i) {
+    AppendDelimited(record_, fields[i]);
+    if (fields[i].empty()) continue;
+    if (columns()[i].empty()) {
+      file.Refuse(fmt::format("field {} has no name in the header{}", i + 1,
+                              rows_ > 0 ? "" : "; see --header-line"));
+    }
+    if (key_.size() + columns()[i].size() + fields[i].size() > kMaxValueBytes) {
+      file.Refuse(fmt::format("column {} passes the limit of {} MiB for a cell",
+                              Quote(columns()[i]), kMaxCellBytes >> 20));
+    }
+    columns_[i].See(fields[i]);
+  }
+  sorter_.Add({key_, record_});
   ++rows_;
 }
 
-std::string StagedFile::MakeKey(const Fields& fields) const {
-  if (key_positions_.empty()) return fmt::format("{}{:010}", key_prefix_, rows_);
-  std::string key;
-  for (const size_t position : key_positions_) (key += fields[position]) += '\0';
-  key.pop_back();
-  try {
-    CheckRowKey(key);
-  } catch (const Error& error) {
-    csv_.Refuse(error.what());
-  }
-  return key;
+uint64_t StagedFile::Unpack(std::string_view record, Fields& fields) const {
+  ByteReader in(record);
+  const auto line = static_cast<uint64_t>(in.VLong());
+  fields.resize(columns_.size());
+  for (std::string_view& field : fields) field = in.empty() ? "" : in.Delimited();
+  return line;
 }
 
-void StagedFile::CheckKeysDiffer() {
+void StagedFile::MakeKey(const Fields& fields) {
+  key_.clear();
+  if (key_positions_.empty()) {
+    fmt::format_to(std::back_inserter(key_), "{}{:010}", key_prefix_, rows_);
+    return;
+  }
+  for (const size_t position : key_positions_) (key_ += fields[position]) += '\0';
+  key_.pop_back();
+  try {
+    CheckRowKey(key_);
+  } catch (const Error& error) {
+    records_->file().Refuse(error.what());
+  }
+}
+
+void StagedFile::CheckSorted() {
+  const bool doubtful = std::ranges::any_of(columns_, &StagedColumn::doubtful);
+  if (key_positions_.empty() && !doubtful) return;
   std::string last_key;
-  int64_t last_line = 0;
+  uint64_t last_line = 0;
+  Fields fields;
   sorter_.ForEach([&](const Sorter::Record& record) {
-    const int64_t line = ByteReader(record.data).VLong();
+    const uint64_t line = Unpack(record.data, fields);
     if (record.key == last_key) {
       Fail(Code::kInvalid,
            "{}, lines {} and {}: the key {} is repeated, so one row would be lost; add columns to "
            "--key, or leave it out",
-           csv_.name(), std::min(line, last_line), std::max(line, last_line), Quote(last_key));
+           records_->file().name(), std::min(line, last_line), std::max(line, last_line),
+           Quote(last_key));
     }
     last_key = record.key;
     last_line = line;
+    for (size_t i = 0; i < fields.size(); ++i) {
+      if (columns_[i].doubtful() && !fields[i].empty()) columns_[i].Check(fields[i], line);
+    }
   });
 }
 
 void StagedFile::ForEachRow(const std::function<void(RowMutations)>& visit) {
   const bool clear_empty = options_.saved && !key_positions_.empty();
+  std::map<std::string_view, size_t> by_name;
+  for (size_t i = 0; i < columns_.size(); ++i) by_name[columns()[i]] = i;
+  by_name.erase("");
+  const std::vector<std::pair<std::string_view, size_t>> order(by_name.begin(), by_name.end());
   std::vector<Mutation> row;
+  Fields fields;
   sorter_.ForEach([&](const Sorter::Record& record) {
     row.clear();
-    ByteReader in(record.data);
-    in.VLong();
-    for (const size_t position : sorted_positions_) {
-      Cell cell{record.key, columns_[position], in.Delimited()};
+    Unpack(record.data, fields);
+    for (const auto& [name, i] : order) {
+      Cell cell{record.key, name, fields[i].empty() ? "" : columns_[i].Stored(fields[i])};
       if (cell.value.empty()) cell.type = CellType::kDeleteColumn;
       if (!cell.value.empty() || clear_empty) row.push_back({options_.family, cell});
     }

@@ -1,34 +1,18 @@
 #include "io/survey.h"
 
-#include <absl/strings/ascii.h>
-#include <absl/strings/escaping.h>
-#include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 
 #include "base/escape.h"
 #include "functions/advice.h"
 #include "io/column_type.h"
 #include "io/likely_type.h"
+#include "io/sql_text.h"
 
 namespace harrow::io {
 namespace {
 
 constexpr size_t kMaxSampledColumns = 200;
 constexpr size_t kMaxGuessedParts = 8;
-
-bool IsPlainWord(std::string_view name) {
-  return !name.empty() && !absl::ascii_isdigit(name[0]) &&
-         std::ranges::all_of(name, [](char c) { return absl::ascii_isalnum(c) || c == '_'; });
-}
-
-std::string SqlString(const std::string& bytes) {
-  if (Escape(bytes) == bytes) return "'" + absl::StrReplaceAll(bytes, {{"'", "''"}}) + "'";
-  return "X'" + absl::AsciiStrToUpper(absl::BytesToHexString(bytes)) + "'";
-}
-
-std::string SqlName(const std::string& name) {
-  return IsPlainWord(name) ? name : '"' + absl::StrReplaceAll(name, {{"\"", "\"\""}}) + '"';
-}
 
 std::string Example(const std::vector<std::string>& values) {
   constexpr size_t kShownBytes = 40;

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace harrow::io {
+
+struct CsvLayout {
+  uint64_t title_lines = 0;  // Above the header, blank ones too.
+  char separator = ',';
+  bool padded = false;  // The header has a space after a separator.
+};
+
+// Looks at the first lines of a file. docs/loading.md gives the rules.
+CsvLayout FindLayout(std::string_view text, std::optional<char> separator, bool may_have_title,
+                     const std::vector<std::string>& expected);
+
+std::string_view Trimmed(std::string_view text);
+
+}  // namespace harrow::io

@@ -1,0 +1,97 @@
+#include "io/notation.h"
+
+#include <absl/strings/ascii.h>
+
+#include <algorithm>
+
+#include "base/calendar.h"
+#include "base/error.h"
+
+namespace harrow::io {
+namespace {
+
+size_t MoveDigits(std::string_view& from, std::string& to) {
+  const auto count =
+      static_cast<size_t>(std::ranges::find_if_not(from, absl::ascii_isdigit) - from.begin());
+  to += from.substr(0, count);
+  from.remove_prefix(count);
+  return count;
+}
+
+bool Consume(std::string_view& text, std::string_view prefix) {
+  if (!text.starts_with(prefix)) return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
+bool RespellNumber(std::string_view rest, char mark, std::string& clean) {
+  clean = Consume(rest, "-") ? "-" : "";
+  const bool zero_first = rest.starts_with('0');
+  const size_t first = MoveDigits(rest, clean);
+  if (first == 0 || (zero_first && first > 1)) return false;
+  if (rest.empty()) return true;
+  for (const std::string_view group : {mark == ',' ? "." : ",", " ", "'", "\u00A0", "\u202F"}) {
+    if (!rest.starts_with(group)) continue;
+    if (first > 3 || zero_first) return false;
+    while (Consume(rest, group)) {
+      if (MoveDigits(rest, clean) != 3) return false;
+    }
+    break;
+  }
+  if (Consume(rest, {&mark, 1}) && MoveDigits(rest, clean += '.') == 0) return false;
+  if (Consume(rest, "e") || Consume(rest, "E")) {
+    clean += Consume(rest, "-") ? "e-" : Consume(rest, "+") ? "e+" : "e";
+    if (MoveDigits(rest, clean) == 0) return false;
+  }
+  return rest.empty();
+}
+
+}  // namespace
+
+bool Notation::Respell(std::string_view field, std::string& clean) const {
+  if (decimal_mark != 0) return RespellNumber(field, decimal_mark, clean);
+  // %Y would read a year of two digits as one of the first century.
+  const std::optional<int64_t> time = ParseTimeAs(field, date_format);
+  if (!time || *time % kDay != 0 || DayOf(*time).year() < std::chrono::year(1000)) return false;
+  clean = FormatDate(*time);
+  return true;
+}
+
+std::string Notation::Option() const {
+  return decimal_mark != 0 ? fmt::format("--decimal-mark '{}'", decimal_mark)
+                           : fmt::format("--date-format '{}'", date_format);
+}
+
+NotationWatch::NotationWatch(char decimal_mark, const std::string& date_format) {
+  if (!date_format.empty()) readings_.push_back({{.date_format = date_format}});
+  for (const char mark : {'.', ','}) {
+    if (decimal_mark == 0 || decimal_mark == mark) readings_.push_back({{mark}});
+  }
+  if (!date_format.empty()) return;
+  for (const char* format : {"%d/%m/%Y", "%m/%d/%Y", "%Y/%m/%d", "%d.%m.%Y", "%d-%m-%Y", "%m-%d-%Y",
+                             "%d %b %Y", "%d-%b-%Y", "%b %d, %Y"}) {
+    readings_.push_back({{.date_format = format}});
+  }
+}
+
+void NotationWatch::See(std::string_view field, uint64_t line) {
+  // Most numbers are read the same way in any notation.
+  if (readings_.empty() || (readings_.front().notation.decimal_mark != 0 &&
+                            readings_.back().notation.decimal_mark != 0 && field[0] != '0' &&
+                            std::ranges::all_of(field, absl::ascii_isdigit))) {
+    return;
+  }
+  any_comma_ |= field.find(',') != std::string_view::npos;
+  for (auto it = readings_.begin(); it != readings_.end();) {
+    if (!it->notation.Respell(field, clean_)) {
+      if (!it->example.empty()) lapse_ = {it->notation, std::string(field), "", line};
+      it = readings_.erase(it);
+      continue;
+    }
+    if (it->example.empty() && clean_ != field)
+      *it = {it->notation, std::string(field), clean_, line};
+    ++it;
+  }
+}
+
+}  // namespace harrow::io
