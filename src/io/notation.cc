@@ -38,7 +38,10 @@ bool RespellNumber(std::string_view rest, char mark, std::string& clean) {
     }
     break;
   }
-  if (Consume(rest, {&mark, 1}) && MoveDigits(rest, clean += '.') == 0) return false;
+  if (Consume(rest, {&mark, 1})) {
+    clean += '.';
+    if (MoveDigits(rest, clean) == 0) return false;
+  }
   if (Consume(rest, "e") || Consume(rest, "E")) {
     clean += Consume(rest, "-") ? "e-" : Consume(rest, "+") ? "e+" : "e";
     if (MoveDigits(rest, clean) == 0) return false;
@@ -88,8 +91,9 @@ void NotationWatch::See(std::string_view field, uint64_t line) {
       it = readings_.erase(it);
       continue;
     }
-    if (it->example.empty() && clean_ != field)
+    if (it->example.empty() && clean_ != field) {
       *it = {it->notation, std::string(field), clean_, line};
+    }
     ++it;
   }
 }

@@ -22,8 +22,9 @@ std::unique_ptr<Records> Records::Open(const FileOptions& options,
   if (starts_with(R"(^(```|//).*[\r\n]+\{")")) {
     file->Refuse("this line is not JSON, though the next is; --header-line passes over it");
   }
-  if (starts_with(R"(^\s*\{\s*["}])"))
+  if (starts_with(R"(^\s*\{\s*["}])")) {
     return std::make_unique<JsonRecords>(std::move(file), options);
+  }
   return std::make_unique<CsvRecords>(std::move(file), options, expected);
 }
 

@@ -96,8 +96,9 @@ StagedColumn::Marks StagedColumn::ChooseNotation(bool semicolons, const FileOpti
 void StagedColumn::Settle(std::span<StagedColumn> columns, bool semicolons,
                           const FileOptions& options) {
   std::map<Marks, const StagedColumn*> found;
-  for (StagedColumn& column : columns)
+  for (StagedColumn& column : columns) {
     found.emplace(column.ChooseNotation(semicolons, options), &column);
+  }
   if (!found.contains(Marks::kDecimalCommas) || !found.contains(Marks::kPointsInThrees)) return;
   const StagedColumn& column = *found[Marks::kPointsInThrees];
   column.file_.Refuse(
