@@ -183,6 +183,7 @@ def test_chaos(hbase, stock, faults):
     print(f"{written} batches of indexed writes, and {failed} that failed")
     assert wrong == []
     wait_for(stock.settled)
-    indexes.assert_exact(hbase.harrow, "chaos")
+    # However long the run, one value has no more hits than the 200 rows, so the index serves it.
+    indexes.assert_exact(hbase.harrow, "chaos", at_once=1)
     assert len(answered) >= 0.95 * len(outcomes)
     hbase.assert_unharmed()

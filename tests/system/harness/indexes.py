@@ -28,7 +28,7 @@ def verify(harrow, table, column):
     return counts
 
 
-def assert_exact(harrow, table):
+def assert_exact(harrow, table, at_once=4):
     """Looks up every value that tests/java/Writers.java has left, now and among old cells."""
     for column, value in (("w:t", "w:t"), ("w:n", "to_long(w:n)")):
         assert verify(harrow, table, column)[2] == 0
@@ -37,8 +37,8 @@ def assert_exact(harrow, table):
             sql = f"SELECT DISTINCT {value} FROM {table} WHERE {column} IS NOT NULL"
             values = [repr(it) for (it,) in harrow.sql(sql, *options)]
             # Few at a time, or their stale entries would make a scan the better way.
-            for first in range(0, len(values), 4):
-                listed = ", ".join(values[first : first + 4])
+            for first in range(0, len(values), at_once):
+                listed = ", ".join(values[first : first + at_once])
                 sql = f"SELECT rowkey, {value} FROM {table} WHERE {value} IN ({listed})"
                 looked_up += len(look_up(harrow, sql, *options))
         assert looked_up > 0
