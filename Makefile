@@ -21,8 +21,8 @@ test test-sanitized test-versions: export SERVER_OPTIONS ?= -Xmx1g -XX:TieredSto
 SHELL := /bin/bash
 .DELETE_ON_ERROR:
 .NOTPARALLEL:
-.PHONY: all native install demo cluster cluster-stop test test-tools test-full test-sanitized test-versions \
-        differential chaos fuzz bench lint format clean
+.PHONY: all native install package demo cluster cluster-stop test test-tools test-full test-sanitized test-versions \
+        fetched differential chaos fuzz bench lint format clean
 
 all: native build/harrow-shim.jar
 
@@ -84,6 +84,10 @@ build/venv/complete: tests/requirements.txt
 install: all
 	cmake --install build --prefix "$(PREFIX)"
 
+package: all
+	@scripts/install-packages.sh package
+	cpack --config build/CPackConfig.cmake -B build/package
+
 demo: native
 	@scripts/demo.sh
 
@@ -94,13 +98,14 @@ cluster-stop:
 	@for dir in build/cluster/*; do scripts/cluster.sh stop "$$dir"; done
 
 test-tools: all build/harrow-tests.jar build/venv/complete $(HBASE_LIB)/complete
+	@scripts/install-packages.sh package
 	cmake --build --preset release -j $(JOBS) --target unit_tests test_plugins
 
 test: test-tools
 	build/bin/unit_tests --gtest_brief=1
 	$(PYTEST) -m "not long"
 
-test-full: test test-sanitized test-versions differential chaos fuzz
+test-full: test test-sanitized test-versions fetched differential chaos fuzz
 
 test-sanitized: test-tools
 	cmake --preset debug
@@ -114,7 +119,7 @@ test-versions: test-tools build/hbase/2.5.13/complete build/hbase/2.4.18/complet
 	HBASE_LIB=build/hbase/2.5.13 $(PYTEST) -m "hbase and not long"
 	HBASE_LIB=build/hbase/2.4.18 $(PYTEST) -m "hbase and not long"
 
-differential chaos: test-tools
+fetched differential chaos: test-tools
 	$(PYTEST) -s -m $@
 
 fuzz: test-tools
@@ -123,7 +128,7 @@ fuzz: test-tools
 	cmake --build --preset fuzz -j $(JOBS) --target fuzzers
 	tests/fuzz/run.sh
 
-bench: all build/harrow-bench.jar build/phoenix/complete $(HBASE_LIB)/complete
+bench: all build/venv/complete build/harrow-bench.jar build/phoenix/complete $(HBASE_LIB)/complete
 	@scripts/install-packages.sh bench
 	cmake --build --preset release -j $(JOBS) --target bench_walker
 	@bench/run.sh

@@ -13,7 +13,7 @@ target_link_libraries(abseil INTERFACE
 add_library(codecs INTERFACE)
 target_link_libraries(codecs INTERFACE libdeflate.a libsnappy.a liblz4.a libzstd.a)
 
-set(generated ${CMAKE_BINARY_DIR}/generated)
+set(generated ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated})
 add_library(harrow_proto STATIC)
 foreach(name harrow hbase hfile worker)

@@ -1,5 +1,6 @@
 # What users build against. The build folder has the same layout as an installed copy.
-foreach(part proto base hfile scan functions exec walk plugin region sql client embedded hbase)
+foreach(part proto base hfile scan functions exec walk plugin region sql client index
+        embedded hbase io tasks)
   target_sources(harrow_api PRIVATE $<TARGET_OBJECTS:harrow_${part}>)
 endforeach()
 set_target_properties(harrow_api PROPERTIES OUTPUT_NAME harrow ARCHIVE_OUTPUT_DIRECTORY lib)
@@ -16,11 +17,22 @@ install(DIRECTORY include/harrow DESTINATION include)
 install(DIRECTORY ${CMAKE_BINARY_DIR}/lib/cmake DESTINATION lib)
 install(FILES ${CMAKE_BINARY_DIR}/harrow-shim.jar DESTINATION share/harrow
         RENAME harrow-shim-${PROJECT_VERSION}.jar)
+install(FILES README.md LICENSE DESTINATION share/doc/harrow)
+install(DIRECTORY docs DESTINATION share/doc/harrow)
 
-# The names that find_package(Harrow) gives, for the examples and tests.
-add_library(harrow_sdk INTERFACE)
-target_include_directories(harrow_sdk INTERFACE include)
-add_library(Harrow::sdk ALIAS harrow_sdk)
-add_library(Harrow::client ALIAS harrow_api)
-add_executable(Harrow::harrow ALIAS harrow)
-include(cmake/HarrowPlugin.cmake)
+set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_PACKAGE_NAME harrow)
+set(CPACK_PACKAGE_FILE_NAME harrow-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "SQL and C++ next to the data of Apache HBase")
+set(CPACK_PACKAGE_CONTACT "The Harrow project")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION database)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS tzdata)
+# What a program needs to link the library.
+set(recommended g++ cmake protobuf-compiler libprotobuf-dev libabsl-dev libdeflate-dev liblz4-dev
+    libmd-dev libpg-query-dev libpugixml-dev libre2-dev libsimdjson-dev libsnappy-dev libsqlite3-dev
+    libutf8proc-dev libzookeeper-st-dev libzstd-dev zlib1g-dev)
+list(JOIN recommended ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS)
+include(CPack)

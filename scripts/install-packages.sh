@@ -1,16 +1,17 @@
 #!/bin/bash
 # Installs the Debian packages of the given groups, if any are missing.
-# Usage: install-packages.sh GROUP...   (build, java, test, bench, lint, kerberos, fuzz)
+# Usage: install-packages.sh GROUP...   (build, java, test, package, bench, lint, kerberos, fuzz)
 set -euo pipefail
 
 declare -A groups=(
   [build]="g++ cmake ninja-build protobuf-compiler libprotobuf-dev libprotoc-dev libabsl-dev
-    libboost-dev libcli11-dev libdeflate-dev libfast-float-dev libfmt-dev libgtest-dev
+    libboost-dev libcli11-dev libdeflate-dev libedit-dev libfast-float-dev libfmt-dev libgtest-dev
     libgmock-dev liblz4-dev libmd-dev libpg-query-dev libpugixml-dev libsimdjson-dev libsnappy-dev
     libre2-dev libsqlite3-dev libutf8proc-dev libxxhash-dev libzookeeper-st-dev libzstd-dev
     rapidjson-dev tzdata zlib1g-dev"
   [java]="openjdk-17-jdk-headless maven"
   [test]="python3-venv time"
+  [package]="dpkg-dev file"
   [bench]="libnss-wrapper time"
   [lint]="clang-format-16 clang-tidy-16 shellcheck"
   [kerberos]="krb5-kdc krb5-admin-server"

@@ -1,4 +1,4 @@
-// Runs SQL, handlers and walks, and calls services from C++. Link the CMake target Harrow::client.
+// All that the command does, from C++. Link the CMake target Harrow::client.
 #pragma once
 
 #include <chrono>
@@ -14,17 +14,10 @@
 #include "harrow/error.h"
 #include "harrow/method.h"
 #include "harrow/sql.h"
+#include "harrow/tables.h"
 #include "harrow/walk.h"
 
 namespace harrow {
-
-// Row keys from `start` up to, but not including, `stop`. An empty `stop` has no end.
-struct Range {
-  std::string start = {};
-  std::string stop = {};
-
-  static Range Row(const std::string& row) { return {row, row + '\0'}; }
-};
 
 // What one range of rows gave.
 template <class T>
@@ -39,12 +32,24 @@ struct RunOptions {
   std::string where = {};  // An SQL condition.
 };
 
-// Use from one thread at a time. Every method throws harrow::Error.
+// As the command's options of these names.
+struct ReadSettings {
+  enum class Path { kAuto, kBlocks, kCells, kClient };
+
+  Path path = Path::kAuto;
+  int parallel = 0;  // 0: the default.
+  std::optional<std::pair<int64_t, int64_t>> time_range = {};
+};
+
+// Threads may share one. Every method throws harrow::Error, and none asks before it removes data.
+// An Answer has the columns that the command of that name prints.
 class Client {
  public:
   static Client Store(const std::filesystem::path& folder);
   // `where` is as for --hbase. The user is by default that of the process.
   static Client HBase(const std::string& where, const std::optional<std::string>& user = {});
+  // One table, which answers to any name and cannot be changed.
+  static Client HFiles(const std::filesystem::path& folder);
 
   Client(Client&&) noexcept;
   Client& operator=(Client&&) noexcept;
@@ -52,15 +57,59 @@ class Client {
 
   // The deadline of each later request.
   void SetTimeout(std::chrono::milliseconds timeout);
+  void SetReadSettings(const ReadSettings& settings);
 
-  // Runs one statement, in which each ? or $N stands for a parameter. If `each_row` is given, the
-  // rows go to it instead of into the answer, one at a time but perhaps on another thread.
+  // Runs one statement, in which each ? or $N stands for a parameter.
   Answer Query(const std::string& sql, const std::vector<Datum>& parameters = {},
-               const QueryOptions& options = {},
-               const std::function<void(const std::vector<Datum>&)>& each_row = {});
+               const QueryOptions& options = {}, const EachRow& each_row = {});
 
   // Has DECLARE TABLE statements hold for this client alone, as --schema does.
   void UseSchema(const std::string& declarations);
+
+  std::vector<std::string> Tables();
+  Answer Describe(const std::string& table);
+  void Create(const std::string& table, const std::vector<std::string>& families,
+              const TableOptions& options = {});
+  void Flush(const std::string& table);
+  void Compact(const std::string& table);
+  void Drop(const std::string& table);
+
+  // Each row changes atomically. It may have puts or deletes, but not both.
+  void Write(const std::string& table, const std::vector<Edit>& edits);
+  Answer Scan(const std::string& table, const Range& range = {}, uint64_t max_rows = UINT64_MAX,
+              const EachRow& each_cell = {});
+  Answer Get(const std::string& table, const std::string& row);
+  Answer Count(const std::string& table, const CellChoice& cells = {});
+  Answer Purge(const std::string& table, const CellChoice& cells, bool dry_run = false);
+  static Answer ReadHFile(const std::filesystem::path& file, const EachRow& each_cell = {});
+
+  Loaded Load(const std::string& table, const std::filesystem::path& file,
+              const RowLayout& layout = {}, const FileOptions& options = {});
+  Loaded LoadEdges(const std::string& table, const std::filesystem::path& file,
+                   const EdgeLayout& layout, const FileOptions& options = {});
+  // From a store or a folder to HBase. Returns the number of rows.
+  uint64_t Copy(const std::string& table, Client& to, const CopyOptions& options = {});
+
+  void Attach(const std::string& table, const AttachOptions& options = {});
+  void Detach(const std::string& table);
+  Answer Doctor(const std::string& table = {});
+  void SetPaused(bool paused);
+
+  // The name is by default the file's, less its ending.
+  void AddPlugin(const std::string& table, const std::filesystem::path& file,
+                 const std::string& name = {});
+  void RemovePlugin(const std::string& table, const std::string& name);
+  Answer Plugins(const std::string& table);
+  Answer Triggers(const std::string& table);
+  // No name stands for all of the table's.
+  void SwitchTriggers(const std::string& table, bool enabled,
+                      const std::optional<std::string>& name = {});
+
+  // A column is family:qualifier.
+  void CreateIndex(const std::string& table, const std::string& column);
+  void RebuildIndex(const std::string& table, const std::string& column);
+  IndexCounts VerifyIndex(const std::string& table, const std::string& column);
+  void DropIndex(const std::string& table, const std::string& column);
 
   // Returns the reduced result. `Result` needs the reducer's fields, by name and in order.
   template <class Result>
@@ -103,6 +152,7 @@ class Client {
 
  private:
   struct State;
+  class Lease;
 
   explicit Client(std::unique_ptr<State> state);
   std::vector<Part<std::string>> RunEncoded(const std::string& table, const std::string& handler,

@@ -4,6 +4,8 @@
 #include <charconv>
 #include <concepts>
 #include <cstdint>
+#include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -77,6 +79,11 @@ struct Answer {
   std::vector<std::vector<Datum>> rows;
   uint64_t bad_cells = 0;
   std::vector<std::string> notes;  // What the command would say, such as a likely slip in a name.
+  uint64_t rows_read = 0;
+  std::map<std::string, uint64_t> paths;  // How many pages ran as "blocks", "cells" and "client".
 };
+
+// Takes the rows in place of an answer, one at a time but perhaps on another thread.
+using EachRow = std::function<void(const std::vector<Datum>&)>;
 
 }  // namespace harrow

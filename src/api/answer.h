@@ -19,8 +19,6 @@ inline Value ValueOf(const Datum& datum) {
 
 class AnswerSink : public client::ResultSink {
  public:
-  using EachRow = std::function<void(const std::vector<Datum>&)>;
-
   explicit AnswerSink(const EachRow& each_row) : each_row_(each_row) {}
 
   void Begin(const std::vector<std::string>& labels) override { answer.columns = labels; }

@@ -1,12 +1,12 @@
 #include "harrow/client.h"
 
-#include "api/answer.h"
+#include "api/state.h"
 #include "base/names.h"
 #include "client/run.h"
 #include "client/statement.h"
 #include "client/walk.h"
-#include "embedded/store.h"
-#include "hbase/cluster.h"
+#include "tasks/description.h"
+#include "tasks/listings.h"
 
 namespace harrow {
 namespace {
@@ -22,68 +22,99 @@ std::vector<Part<std::string>> PartsOf(std::vector<client::Outcome>&& outcomes) 
 
 }  // namespace
 
-struct Client::State {
-  std::unique_ptr<hbase::Session> session;
-  std::unique_ptr<Cluster> cluster;
-  std::optional<std::chrono::milliseconds> timeout;
-  client::Stats stats;
-
-  client::ReadOptions StartClock() const {
-    const Deadline deadline = timeout ? Deadline(*timeout) : Deadline();
-    if (session) session->rpc.set_deadline(deadline);
-    return {.deadline = deadline};
-  }
-};
-
 Client::Client(std::unique_ptr<State> state) : state_(std::move(state)) {}
 Client::Client(Client&&) noexcept = default;
 Client& Client::operator=(Client&&) noexcept = default;
 Client::~Client() = default;
 
 Client Client::Store(const std::filesystem::path& folder) {
-  return Client(std::make_unique<State>(State{.cluster = embedded::OpenStore(folder)}));
+  return Client(std::make_unique<State>(tasks::Place{tasks::Place::Kind::kStore, folder}));
 }
 
 Client Client::HBase(const std::string& where, const std::optional<std::string>& user) {
-  auto state = std::make_unique<State>();
-  state->session = std::make_unique<hbase::Session>(where, user ? *user : hbase::DefaultUser());
-  state->cluster = std::make_unique<hbase::RemoteCluster>(*state->session);
-  return Client(std::move(state));
+  return Client(std::make_unique<State>(tasks::Place{tasks::Place::Kind::kHBase, where, user}));
+}
+
+Client Client::HFiles(const std::filesystem::path& folder) {
+  return Client(std::make_unique<State>(tasks::Place{tasks::Place::Kind::kHFiles, folder}));
 }
 
 void Client::SetTimeout(std::chrono::milliseconds timeout) {
   constexpr std::chrono::milliseconds kLongest = std::chrono::years(3);
+  const std::lock_guard lock(state_->mutex);
   state_->timeout = std::min(timeout, kLongest);
 }
 
-uint64_t Client::calls() const { return state_->stats.client_calls; }
-uint64_t Client::bytes_received() const { return state_->stats.bytes_received; }
+void Client::SetReadSettings(const ReadSettings& settings) {
+  const auto [from, to] = settings.time_range.value_or(std::pair<int64_t, int64_t>());
+  if (from < 0 || to < from) Fail(Code::kInvalid, "a time range runs upwards, from 0 or later");
+  const std::lock_guard lock(state_->mutex);
+  state_->settings = settings;
+}
+
+uint64_t Client::calls() const {
+  const std::lock_guard lock(state_->mutex);
+  return state_->calls;
+}
+
+uint64_t Client::bytes_received() const {
+  const std::lock_guard lock(state_->mutex);
+  return state_->bytes_received;
+}
 
 Answer Client::Query(const std::string& sql, const std::vector<Datum>& parameters,
-                     const QueryOptions& options,
-                     const std::function<void(const std::vector<Datum>&)>& each_row) {
+                     const QueryOptions& options, const EachRow& each_row) {
   constexpr size_t kLeastMemory = 1 << 20;
   std::vector<Value> values;
   std::ranges::transform(parameters, std::back_inserter(values), api::ValueOf);
-  client::ReadOptions read = state_->StartClock();
-  read.skip_bad_cells = options.skip_bad_cells;
-  read.use_index = options.use_index;
-  read.memory_bytes = std::max(options.memory_bytes, kLeastMemory);
-  client::Stats& stats = state_->stats;
-  stats.notes.clear();
-  stats.bad_cells = 0;
-  api::AnswerSink sink(each_row);
-  client::RunStatement(*state_->cluster, sql::Parse(sql, values), read, stats, sink);
-  sink.answer.bad_cells = stats.bad_cells;
-  sink.answer.notes.assign(stats.notes.begin(), stats.notes.end());
+  Lease lease(*state_);
+  lease.options.skip_bad_cells = options.skip_bad_cells;
+  lease.options.use_index = options.use_index;
+  lease.options.memory_bytes = std::max(options.memory_bytes, kLeastMemory);
+  const auto run = [&](client::ResultSink& sink) {
+    client::RunStatement(lease.cluster(), sql::Parse(sql, values), lease.options, lease.stats,
+                         sink);
+  };
+  return lease.Collect(run, each_row);
+}
+
+// Tried on a connection of its own, so that a bad script leaves nothing behind.
+void Client::UseSchema(const std::string& declarations) {
+  client::AssumeDeclarations(tasks::Connection(state_->place).cluster(), declarations);
+  const std::lock_guard lock(state_->mutex);
+  state_->schemas.push_back(declarations);
+}
+
+Answer Client::Describe(const std::string& table) {
+  Lease lease(*state_);
+  const tasks::Description description(lease.cluster(), TableName(table), lease.options);
+  lease.stats.notes.insert(description.notes().begin(), description.notes().end());
+  return lease.Collect([&](client::ResultSink& sink) { description.List(true, sink); });
+}
+
+Answer Client::Scan(const std::string& table, const Range& range, uint64_t max_rows,
+                    const EachRow& each_cell) {
+  Lease lease(*state_);
+  const auto scan = [&](client::ResultSink& sink) {
+    client::ScanCells(*lease.cluster().Open(TableName(table)), {range.start, range.stop}, max_rows,
+                      lease.options, lease.stats, sink);
+  };
+  return lease.Collect(scan, each_cell);
+}
+
+Answer Client::Get(const std::string& table, const std::string& row) {
+  CheckRowKey(row);
+  return Scan(table, Range::Row(row));
+}
+
+Answer Client::ReadHFile(const std::filesystem::path& file, const EachRow& each_cell) {
+  api::AnswerSink sink(each_cell);
+  tasks::ListHFile(file, sink);
   return std::move(sink.answer);
 }
 
-void Client::UseSchema(const std::string& declarations) {
-  client::AssumeDeclarations(*state_->cluster, declarations);
-}
-
 Walked Client::Run(const Walk& walk) {
+  Lease lease(*state_);
   Walked result;
   const auto keep = [&](const walk::Found& found) {
     const auto columns = found.Columns(walk.rows.columns.size());
@@ -91,7 +122,7 @@ Walked Client::Run(const Walk& walk) {
         {found.hops, {found.path.begin(), found.path.end()}, {columns.begin(), columns.end()}});
   };
   const pb::Walked walked =
-      client::RunWalk(*state_->cluster, walk, state_->StartClock(), state_->stats, keep);
+      client::RunWalk(lease.cluster(), walk, lease.options, lease.stats, keep);
   result.count = walked.count();
   for (const pb::Walked::Cut& cut : walked.cuts()) result.cuts.push_back({cut.hop(), cut.vertex()});
   return result;
@@ -100,6 +131,7 @@ Walked Client::Run(const Walk& walk) {
 std::vector<Part<std::string>> Client::RunEncoded(const std::string& table,
                                                   const std::string& handler,
                                                   const RunOptions& options, bool each) {
+  Lease lease(*state_);
   client::HandlerCall call{TableName(table),
                            handler,
                            options.params,
@@ -107,17 +139,19 @@ std::vector<Part<std::string>> Client::RunEncoded(const std::string& table,
                            {},
                            each};
   if (!options.where.empty()) call.where = options.where;
-  return PartsOf(client::RunHandler(*state_->cluster, call, state_->StartClock(), state_->stats));
+  return PartsOf(client::RunHandler(lease.cluster(), call, lease.options, lease.stats));
 }
 
 std::vector<Part<std::string>> Client::CallEncoded(const std::string& table,
                                                    const std::string& method,
                                                    const std::string& request, const Range& range) {
-  const client::MethodCall call{
-      TableName(table), method, {range.start, range.stop}, state_->session != nullptr, [&](auto) {
-        return request;
-      }};
-  return PartsOf(client::CallMethod(*state_->cluster, call, state_->StartClock(), state_->stats));
+  Lease lease(*state_);
+  const client::MethodCall call{TableName(table),
+                                method,
+                                {range.start, range.stop},
+                                lease.connection().session() != nullptr,
+                                [&](auto) { return request; }};
+  return PartsOf(client::CallMethod(lease.cluster(), call, lease.options, lease.stats));
 }
 
 }  // namespace harrow

@@ -24,11 +24,12 @@ int64_t NowMs() {
 }
 
 milliseconds Deadline::Left(milliseconds limit) const {
+  if (stopped()) return milliseconds(0);
   return std::clamp(std::chrono::ceil<milliseconds>(at_ - Clock::now()), milliseconds(0), limit);
 }
 
 void Deadline::Check() const {
-  if (passed()) Fail(Code::kTimeout, "the time given by --timeout has run out");
+  if (passed()) Fail(Code::kTimeout, "{}", cause());
 }
 
 void Backoff::Pause(const Error& error, std::string_view subject) {
@@ -43,9 +44,7 @@ void Backoff::Pause(const Error& error, std::string_view subject) {
   const milliseconds pause = kFirstPause * (1 << std::min(count - 1, 10));
   std::this_thread::sleep_for(
       deadline_.Left(std::min(pause, busy ? kLongestBusyPause : kLongestPause)));
-  if (deadline_.passed()) {
-    Fail(Code::kTimeout, "the time given by --timeout has run out on {}: {}", subject, cause_);
-  }
+  if (deadline_.passed()) Fail(Code::kTimeout, "{} on {}: {}", deadline_.cause(), subject, cause_);
 }
 
 }  // namespace harrow

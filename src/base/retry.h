@@ -1,6 +1,7 @@
 // Deadlines, and how long to wait before trying again.
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <string>
 #include <string_view>
@@ -19,7 +20,13 @@ class Deadline {
   Deadline() = default;  // Never passes.
   explicit Deadline(Clock::duration from_now) : at_(Clock::now() + from_now) {}
 
-  bool passed() const { return Clock::now() >= at_; }
+  // It also passes once `stop` is set.
+  void StopWhen(const std::atomic<bool>* stop) { stop_ = stop; }
+
+  bool passed() const { return stopped() || Clock::now() >= at_; }
+  std::string_view cause() const {
+    return stopped() ? "interrupted" : "the time given by --timeout has run out";
+  }
 
   // The time left, rounded up, but no more than `limit`.
   std::chrono::milliseconds Left(std::chrono::milliseconds limit) const;
@@ -28,7 +35,10 @@ class Deadline {
   void Check() const;
 
  private:
+  bool stopped() const { return stop_ != nullptr && *stop_; }
+
   Clock::time_point at_ = Clock::time_point::max();
+  const std::atomic<bool>* stop_ = nullptr;
 };
 
 // Paces the attempts at one piece of work.

@@ -1,5 +1,6 @@
 #include <CLI/CLI.hpp>
 #include <clocale>
+#include <csignal>
 
 #include "base/escape.h"
 #include "cli/commands.h"
@@ -40,11 +41,13 @@ int RunCommand(CLI::App& app, int argc, char** argv) {
 
 int Main(int argc, char** argv) {
   std::setlocale(LC_CTYPE, "C.UTF-8");  // For the widths of characters.
+  std::signal(SIGPIPE, SIG_DFL);        // A reader that has had enough is no error.
   CLI::App app("Harrow: SQL next to the data of Apache HBase, or of an embedded store.", "harrow");
   app.set_version_flag("--version", "harrow " HARROW_VERSION);
   app.fallthrough();
   app.require_subcommand(1);
   Context context(app);
+  AddSqlCommand(app, context);
   AddReadCommands(app, context);
   AddWalkCommand(app, context);
   AddLoadCommands(app, context);
@@ -57,6 +60,7 @@ int Main(int argc, char** argv) {
   AddTriggerCommands(app, context);
   AddClusterCommands(app, context);
   const int status = RunCommand(app, argc, argv);
+  EndBar();
   context.ReportStats();
   return status;
 }

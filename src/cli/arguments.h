@@ -11,6 +11,7 @@
 #include "base/escape.h"
 #include "base/key_range.h"
 #include "base/names.h"
+#include "io/printer.h"
 
 namespace harrow::cli {
 
@@ -43,15 +44,33 @@ CLI::Option* AddWhole(CLI::App& app, const std::string& name, T& target, int64_t
 }
 
 template <class T>
-void AddChoice(CLI::App& app, const std::string& name, T& target, const std::string& help,
-               const std::vector<std::pair<std::string, T>>& choices) {
+using Choices = std::vector<std::pair<std::string, T>>;
+
+template <class T>
+std::string WordsOf(const Choices<T>& choices) {
   std::string words;
   for (const auto& [word, value] : choices) words += (words.empty() ? "" : "|") + word;
-  AddParsed(app, name, words, help, [=, &target](const std::string& text) {
-    const auto found = std::ranges::find(choices, text, &std::pair<std::string, T>::first);
-    if (found == choices.end()) Fail(Code::kUsage, "{} takes {}, not {}", name, words, Quote(text));
-    target = found->second;
-  });
+  return words;
+}
+
+template <class T>
+T ParseChoice(const std::string& name, const std::string& text, const Choices<T>& choices) {
+  const auto found = std::ranges::find(choices, text, &std::pair<std::string, T>::first);
+  if (found != choices.end()) return found->second;
+  Fail(Code::kUsage, "{} takes {}, not {}", name, WordsOf(choices), Quote(text));
+}
+
+template <class T>
+void AddChoice(CLI::App& app, const std::string& name, T& target, const std::string& help,
+               const Choices<T>& choices) {
+  AddParsed(app, name, WordsOf(choices), help,
+            [=, &target](const std::string& text) { target = ParseChoice(name, text, choices); });
+}
+
+inline Choices<io::Format> Formats() {
+  using enum io::Format;
+  return {
+      {"table", kTable}, {"chart", kChart}, {"csv", kCsv}, {"json", kJson}, {"jsonl", kJsonLines}};
 }
 
 // Takes \xNN for any byte.
@@ -90,6 +109,8 @@ void AddCommand(CLI::App& app, Context& context, const std::string& name, const 
   CLI::App& command = *app.add_subcommand(name, help);
   command.footer("Example:\n  harrow " + example +
                  "\n\nharrow --help lists the options of all commands.");
+  // A group shows the example of its first command.
+  if (app.get_parent() != nullptr && app.get_footer().empty()) app.footer(command.get_footer());
   const auto arguments = std::make_shared<Arguments>(std::move(initial));
   arguments->Declare(command);
   command.final_callback([arguments, &context] { arguments->Run(context); });

@@ -1,11 +1,9 @@
-#include <filesystem>
-#include <thread>
-
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "hbase/catalog.h"
 #include "hbase/deploy.h"
-#include "hbase/examine.h"
+#include "tasks/copy.h"
+#include "tasks/listings.h"
 
 namespace harrow::cli {
 namespace {
@@ -19,6 +17,20 @@ hbase::Session* SessionFor(Context& context, const std::string& table) {
   return context.session();
 }
 
+CLI::Option* AddJar(CLI::App& app, std::string& jar) {
+  return app
+      .add_option("--jar", jar,
+                  "Where every server can read the shim (default: on their class path)")
+      ->type_name("URI");
+}
+
+void WarnOfSnapshots(const std::string& jar) {
+  Say(fmt::format(
+      "warning: snapshots of an attached table name {}. A server that opens the table or a clone "
+      "without it aborts, so keep it in place, or detach first.",
+      jar.empty() ? "the shim's class" : "the jar " + Escape(jar)));
+}
+
 struct AttachCommand {
   std::string table;
   std::string jar;
@@ -27,9 +39,7 @@ struct AttachCommand {
 
   void Declare(CLI::App& app) {
     AddTable(app, table);
-    app.add_option("--jar", jar,
-                   "Where every server can read the shim (default: on their class path)")
-        ->type_name("URI");
+    AddJar(app, jar);
     app.add_flag("--aggregate-service", aggregate_service,
                  "Also serve programs that use HBase's AggregationClient");
     app.add_flag("--dry-run", dry_run, "Only prove that every server can load the shim");
@@ -38,17 +48,11 @@ struct AttachCommand {
   void Run(Context& context) {
     hbase::Session* session = SessionFor(context, table);
     if (session == nullptr) return;
-    // Servers would resolve a relative path against a folder of their own.
-    if (!jar.empty() && jar.find(':') == std::string::npos && !jar.starts_with('/')) {
-      jar = "file://" + std::filesystem::absolute(jar).lexically_normal().native();
-    }
+    jar = hbase::JarUri(jar);
     const size_t servers = hbase::Attach(*session, table, {jar, aggregate_service, dry_run});
     Say(fmt::format("the shim loads on {} server{}; {} {}", servers, servers == 1 ? "" : "s", table,
                     dry_run ? "was not changed" : "is attached"));
-    Say(fmt::format(
-        "warning: snapshots of an attached table name {}. A server that opens the table or a clone "
-        "without it aborts, so keep it in place, or detach first.",
-        jar.empty() ? "the shim's class" : "the jar " + Escape(jar)));
+    WarnOfSnapshots(jar);
   }
 };
 
@@ -69,37 +73,37 @@ struct DoctorCommand {
 
   void Declare(CLI::App& app) { AddTable(app, table)->required(false); }
 
-  static std::vector<hbase::Finding> ExamineStore(Cluster& store,
-                                                  const std::vector<std::string>& tables) {
-    std::vector<hbase::Finding> findings;
-    for (const std::string& name : tables) {
-      hbase::Finding& finding =
-          findings.emplace_back(hbase::Finding{.server = "embedded", .table = name, .regions = 1});
-      try {
-        store.Open(name);
-        finding.path = "blocks";
-      } catch (const Error& error) {
-        if (error.code() == Code::kNotFound) throw;
-        finding.advice = error.what();
-      }
-    }
-    return findings;
+  void Run(Context& context) const {
+    context.Print(
+        [&](client::ResultSink& sink) { tasks::Diagnose(context.connection(), table, sink); });
+  }
+};
+
+struct CopyCommand {
+  tasks::Copying copying;
+  std::string cluster;
+
+  void Declare(CLI::App& app) {
+    AddTable(app, copying.table);
+    app.add_option("--to", cluster, "The cluster, as for --hbase")->type_name("WHERE")->required();
+    AddParsed(app, "--as", "TABLE", "Its name there (default: the same)",
+              [this](const std::string& text) { copying.name = TableName(text); });
+    CLI::Option* jar = AddJar(app, copying.jar);
+    app.add_flag_callback(
+           "--no-attach", [this] { copying.attach = false; }, "Leave the shim off the copy")
+        ->excludes(jar);
+    app.add_flag("--replace", copying.replace, "First drop any table of that name");
   }
 
-  void Run(Context& context) const {
-    const auto tables = table.empty() ? context.cluster().ListTables() : std::vector{table};
-    const auto findings = context.session() != nullptr ? hbase::Examine(*context.session(), tables)
-                                                       : ExamineStore(context.cluster(), tables);
-    const auto cell = [](const std::string& text) { return text.empty() ? Value() : Value(text); };
-    context.Print([&](client::ResultSink& sink) {
-      sink.Begin({"server", "table", "regions", "shim", "hbase", "path", "advice"});
-      for (const hbase::Finding& it : findings) {
-        std::string advice = it.advice;
-        for (const std::string& fault : it.faults) advice += (advice.empty() ? "" : "; ") + fault;
-        sink.Add({cell(it.server), cell(it.table), Decimal{it.regions}, cell(it.shim),
-                  cell(it.hbase), cell(it.path), cell(advice)});
-      }
-    });
+  void Run(Context& context) {
+    tasks::Connection& from = context.connection();
+    tasks::Connection to(context.PlaceOnHBase(cluster));
+    to.SetDeadline(context.read_options().deadline);
+    copying.confirm = [&](const std::string& action) { context.Confirm(action, cluster); };
+    const uint64_t rows = tasks::Copy(from, to, copying, context.read_options(), context.stats());
+    Say(fmt::format("copied {} row{} into {}", rows, rows == 1 ? "" : "s",
+                    copying.name.empty() ? copying.table : copying.name));
+    if (copying.attach) WarnOfSnapshots(hbase::JarUri(copying.jar));
   }
 };
 
@@ -109,12 +113,10 @@ struct SwitchCommand {
   void Declare(CLI::App&) {}
 
   void Run(Context& context) const {
-    constexpr std::chrono::milliseconds kShimMemory{1100};  // How long a shim trusts what it read.
     if (context.session() == nullptr) {
       Fail(Code::kUsage, "only a cluster has the switch; give --hbase");
     }
     hbase::SetPaused(*context.session(), paused);
-    std::this_thread::sleep_for(kShimMemory);
     Say(paused ? "the shims now refuse queries" : "the shims now take queries");
   }
 };
@@ -125,6 +127,10 @@ void AddClusterCommands(CLI::App& app, Context& context) {
   AddCommand<AttachCommand>(
       app, context, "attach", "Have a table's region servers run its queries",
       "--hbase master:16000 attach file --jar hdfs:///harrow/harrow-shim-" HARROW_VERSION ".jar");
+  AddCommand<CopyCommand>(
+      app, context, "copy",
+      "Copy a table of the embedded store to HBase, with its plugins and indexes",
+      "copy file --to master:16000");
   AddCommand<DetachCommand>(app, context, "detach", "Take the shim off a table",
                             "--hbase master:16000 detach file");
   AddCommand<DoctorCommand>(app, context, "doctor",

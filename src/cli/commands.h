@@ -6,6 +6,7 @@
 namespace harrow::cli {
 
 // Each adds a family of subcommands.
+void AddSqlCommand(CLI::App& app, Context& context);
 void AddReadCommands(CLI::App& app, Context& context);
 void AddLoadCommands(CLI::App& app, Context& context);
 void AddWriteCommands(CLI::App& app, Context& context);
@@ -17,6 +18,9 @@ void AddSweepCommands(CLI::App& app, Context& context);
 void AddIndexCommands(CLI::App& app, Context& context);
 void AddTriggerCommands(CLI::App& app, Context& context);
 void AddWalkCommand(CLI::App& app, Context& context);
+
+void ShowTables(Context& context);
+void ShowDescription(Context& context, const std::string& table);
 
 // Asks first if it deletes, and prints the counts.
 void RunSweep(Context& context, const client::SweepTarget& target, client::SweepMode mode);

@@ -12,8 +12,6 @@
 #include "cli/arguments.h"
 #include "cli/crash_guard.h"
 #include "client/statement.h"
-#include "embedded/store.h"
-#include "hbase/cluster.h"
 #include "sql/tokens.h"
 
 namespace harrow::cli {
@@ -58,26 +56,44 @@ std::string ReadSchema(const std::string& path) {
   return text.erase(in.gcount());
 }
 
-}  // namespace
+// Takes the bar off the terminal before rows come to it.
+class BarFirst : public client::ResultSink {
+ public:
+  explicit BarFirst(client::ResultSink& next) : next_(next) {}
 
-void Say(std::string_view message) { std::cerr << fmt::format("{}\n", message); }
+  void Begin(const std::vector<std::string>& labels) override { next_.Begin(labels); }
+  void Add(const Row& row) override { Next().Add(row); }
+  void AddNested(const Row& row, const std::vector<bool>& nested) override {
+    Next().AddNested(row, nested);
+  }
+
+ private:
+  client::ResultSink& Next() {
+    if (std::exchange(pending_, false)) HoldBar();
+    return next_;
+  }
+
+  client::ResultSink& next_;
+  bool pending_ = isatty(STDOUT_FILENO) != 0;
+};
+
+}  // namespace
 
 Context::Context(CLI::App& app) {
   static constexpr double kLongestTimeout = 1e8;
   auto* store =
       app.add_option("--store", store_, "The embedded store (HARROW_STORE; default ./harrow-data)");
   store->type_name("DIR");
-  app.add_option(
-         "--hbase", hbase_,
-         "A cluster (HARROW_HBASE): host:port,... or zk://host:port,.../hbase or an hbase-site.xml")
-      ->type_name("WHERE")
-      ->excludes(store);
+  auto* hbase = app.add_option("--hbase", hbase_,
+                               "A cluster (HARROW_HBASE): host:port,... or "
+                               "zk://host:port,.../hbase or an hbase-site.xml")
+                    ->type_name("WHERE")
+                    ->excludes(store);
+  app.add_option("--hfiles", hfiles_, "A folder of HFiles, to read in place as one table")
+      ->type_name("DIR")
+      ->excludes(store, hbase);
   app.add_option("--user", user_, "The user that HBase sees")->type_name("NAME");
-  AddChoice<io::Format>(app, "--format", print_.format, "How to print results",
-                        {{"table", io::Format::kTable},
-                         {"csv", io::Format::kCsv},
-                         {"json", io::Format::kJson},
-                         {"jsonl", io::Format::kJsonLines}});
+  AddChoice<io::Format>(app, "--format", print_.format, "How to print results", Formats());
   app.add_flag("--escape-formulas", print_.escape_formulas,
                "In CSV, put ' before text that a spreadsheet would run");
   app.add_flag("--stats", show_stats_,
@@ -106,69 +122,73 @@ Context::Context(CLI::App& app) {
   app.add_flag_callback(
       "--no-index", [this] { read_.use_index = false; }, "Scan, even where an index would serve");
   app.add_flag("--yes", yes_, "Do not ask before removing data from HBase");
+  read_.watch = WatchOnTerminal();
 }
 
-void Context::Connect() {
-  if (cluster_) return;
+tasks::Place Context::ChoosePlace() {
+  if (hfiles_) return {tasks::Place::Kind::kHFiles, *hfiles_};
   if (!store_ && !hbase_) {
-    store_ = Variable("HARROW_STORE");
-    hbase_ = Variable("HARROW_HBASE");
-    if (store_ && hbase_) {
+    if (Variable("HARROW_STORE") && Variable("HARROW_HBASE")) {
       Fail(Code::kUsage,
            "both HARROW_STORE and HARROW_HBASE are set; choose with --store or --hbase");
     }
+    store_ = Variable("HARROW_STORE");
+    hbase_ = Variable("HARROW_HBASE");
   }
-  if (hbase_) {
-    session_ = std::make_unique<hbase::Session>(*hbase_, user_ ? *user_ : hbase::DefaultUser());
-    cluster_ = std::make_unique<hbase::RemoteCluster>(*session_);
-  } else {
-    cluster_ = embedded::OpenStore(store_.value_or("harrow-data"), WatchTrigger);
-  }
+  if (hbase_) return PlaceOnHBase(*hbase_);
+  return {tasks::Place::Kind::kStore, store_.value_or("harrow-data")};
+}
+
+tasks::Connection& Context::connection() {
+  if (connection_) return *connection_;
+  tasks::Connection fresh(ChoosePlace(), WatchTrigger);
   if (schema_) {
     const std::string script = ReadSchema(*schema_);
     try {
-      client::AssumeDeclarations(*cluster_, script);
+      client::AssumeDeclarations(fresh.cluster(), script);
     } catch (const Error& error) {
-      cluster_.reset();  // Or a prompt would go on without them.
       Fail(error.code(), "{}: {}", Escape(*schema_), error.what());
     }
   }
+  tasks::Connection& made = connection_.emplace(std::move(fresh));
   StartClock();
-}
-
-Cluster& Context::cluster() {
-  Connect();
-  return *cluster_;
-}
-
-hbase::Session* Context::session() {
-  Connect();
-  return session_.get();
+  return made;
 }
 
 const client::ReadOptions& Context::StartClock() {
-  if (timeout_seconds_) {
-    const std::chrono::duration<double> timeout(*timeout_seconds_);
-    read_.deadline = Deadline(std::chrono::duration_cast<Clock::duration>(timeout));
-  }
-  if (session_) session_->rpc.set_deadline(read_.deadline);
+  if (!timeout_seconds_) return StartClock(Deadline());
+  const std::chrono::duration<double> timeout(*timeout_seconds_);
+  return StartClock(Deadline(std::chrono::duration_cast<Clock::duration>(timeout)));
+}
+
+const client::ReadOptions& Context::StartClock(Deadline deadline) {
+  read_.deadline = deadline;
+  read_.deadline.StopWhen(stop_);
+  if (connection_) connection_->SetDeadline(read_.deadline);
   return read_;
 }
 
 void Context::Print(const std::function<void(client::ResultSink&)>& produce) {
   stats_.notes.clear();
   const std::unique_ptr<io::Printer> printer = io::Printer::Create(print_);
-  produce(*printer);
+  BarFirst sink(*printer);
+  produce(sink);
+  EndBar();
   printer->End();
   for (const std::string& note : stats_.notes) Say("note: " + note);
 }
 
 void Context::Confirm(const std::string& action) {
-  if (session() == nullptr || yes_) return;
-  const std::string what = fmt::format("{} on the cluster {}", action, Escape(hbase_.value_or("")));
+  if (session() != nullptr) Confirm(action, hbase_.value_or(""));
+}
+
+void Context::Confirm(const std::string& action, const std::string& cluster) {
+  if (yes_) return;
+  const std::string what = fmt::format("{} on the cluster {}", action, Escape(cluster));
   if (isatty(STDIN_FILENO) == 0) Fail(Code::kUsage, "add --yes to {}", what);
   std::cerr << fmt::format("Really {}? [y/N] ", what);
   std::string answer;
+  std::cin.clear();
   std::getline(std::cin, answer);
   absl::AsciiStrToLower(&answer);
   if (answer != "y" && answer != "yes") Fail(Code::kInvalid, "nothing was changed");

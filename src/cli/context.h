@@ -5,10 +5,10 @@
 #include <optional>
 #include <string>
 
+#include "cli/terminal.h"
 #include "client/fan_out.h"
-#include "hbase/session.h"
-#include "host/cluster.h"
 #include "io/printer.h"
+#include "tasks/connection.h"
 
 namespace CLI {
 class App;
@@ -22,16 +22,20 @@ class Context {
   // Adds the options to `app`. Use the rest only once it has parsed.
   explicit Context(CLI::App& app);
 
-  Cluster& cluster();
-
-  // Null on the embedded store.
-  hbase::Session* session();
+  tasks::Connection& connection();
+  Cluster& cluster() { return connection().cluster(); }
+  hbase::Session* session() { return connection().session(); }
+  tasks::Place PlaceOnHBase(const std::string& where) const {
+    return {tasks::Place::Kind::kHBase, where, user_};
+  }
 
   // Starts the time of --timeout anew.
   const client::ReadOptions& StartClock();
+  const client::ReadOptions& StartClock(Deadline deadline);
+  void StopWhen(const std::atomic<bool>& stop) { stop_ = &stop; }
   const client::ReadOptions& read_options() const { return read_; }
   std::optional<double> timeout_seconds() const { return timeout_seconds_; }
-  io::Format format() const { return print_.format; }
+  io::PrintOptions& print_options() { return print_; }
   client::Stats& stats() { return stats_; }
 
   // Prints the result that `produce` gives, then any notes about it.
@@ -39,15 +43,17 @@ class Context {
 
   // On HBase, asks whether to go on with `action`, and throws if the answer is not yes.
   void Confirm(const std::string& action);
+  void Confirm(const std::string& action, const std::string& cluster);
 
   // Prints the line of --stats, if that was asked for.
   void ReportStats() const;
 
  private:
-  void Connect();
+  tasks::Place ChoosePlace();
 
   std::optional<std::string> store_;
   std::optional<std::string> hbase_;
+  std::optional<std::string> hfiles_;
   std::optional<std::string> user_;
   std::optional<std::string> schema_;
   std::optional<double> timeout_seconds_;
@@ -58,11 +64,8 @@ class Context {
 
   Clock::time_point started_ = Clock::now();
   client::Stats stats_;
-  std::unique_ptr<hbase::Session> session_;
-  std::unique_ptr<Cluster> cluster_;
+  const std::atomic<bool>* stop_ = nullptr;
+  std::optional<tasks::Connection> connection_;
 };
-
-// Writes a line to the standard error.
-void Say(std::string_view message);
 
 }  // namespace harrow::cli

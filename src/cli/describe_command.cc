@@ -1,11 +1,8 @@
-#include <absl/strings/ascii.h>
-
 #include <iostream>
 
 #include "cli/arguments.h"
 #include "cli/commands.h"
-#include "host/index_table.h"
-#include "io/survey.h"
+#include "tasks/description.h"
 
 namespace harrow::cli {
 namespace {
@@ -19,61 +16,31 @@ struct DescribeCommand {
     app.add_flag("--declaration", only_declaration, "Print only the declaration, as plain SQL");
   }
 
-  static void List(Table& opened, const io::Survey& survey, client::ResultSink& sink) {
-    sink.Begin({"item", "name", "type", "detail"});
-    for (const std::string& family : survey.families()) sink.Add({"family", family, {}, {}});
-    for (const Shard& region : opened.LocateRegions({})) {
-      sink.Add({"region", region.range.start, {}, region.server.empty() ? Value() : region.server});
-    }
-    for (const io::Survey::Item& item : survey.Items()) {
-      sink.Add({item.in_key ? "key part" : "column", item.name, item.type, item.detail});
-    }
-    for (const pb::Index& index : opened.info().indexes) {
-      sink.Add({"index",
-                ColumnOf(index),
-                {},
-                absl::AsciiStrToLower(pb::Index::State_Name(index.state()))});
-    }
-  }
-
   void Run(Context& context) const {
-    constexpr size_t kPlaces = 16;
-    const std::unique_ptr<Table> opened = context.cluster().Open(table);
-    io::Survey survey(opened->info());
-    try {
-      client::SampleCells(*opened, kPlaces, context.read_options(),
-                          std::bind_front(&io::Survey::Add, &survey));
-    } catch (const Error& error) {
-      const bool kept_out = error.code() == Code::kDenied || error.code() == Code::kPaused;
-      if (!kept_out || survey.families().empty()) throw;
-      Say(fmt::format("note: no rows were sampled: {}", error.what()));
-    }
-    const std::string& saved = opened->info().declaration();
-    const std::string declaration = (saved.empty() ? survey.Declaration() : saved) + ";";
-    const bool plain = only_declaration || context.format() == io::Format::kTable;
+    Cluster& cluster = context.cluster();
+    const tasks::Description description(cluster, table, context.read_options());
+    const bool plain = only_declaration || context.print_options().format == io::Format::kTable;
+    EndBar();
     if (!only_declaration) {
-      context.Print([&](client::ResultSink& sink) {
-        List(*opened, survey, sink);
-        if (!plain) {
-          sink.Add({"declaration", table, saved.empty() ? "likely" : "saved", declaration});
-        }
-      });
+      context.Print([&](client::ResultSink& sink) { description.List(!plain, sink); });
     }
     if (plain) {
       std::cout << (only_declaration ? "" : "\n")
-                << (saved.empty() ? "-- Guessed from a sample: check it before you use it.\n" : "")
-                << Escape(declaration, Whitespace::kKeep) << '\n';
+                << (description.guessed()
+                        ? "-- Guessed from a sample: check it before you use it.\n"
+                        : "")
+                << Escape(description.Declaration(), Whitespace::kKeep) << '\n'
+                << std::flush;
     }
-    if (survey.overflowed()) {
-      Say(
-          fmt::format("note: only some of the columns are listed; if qualifiers are data, query "
-                      "them with FROM cells({})",
-                      table));
-    }
+    for (const std::string& note : description.notes()) Say("note: " + note);
   }
 };
 
 }  // namespace
+
+void ShowDescription(Context& context, const std::string& table) {
+  DescribeCommand{table}.Run(context);
+}
 
 void AddDescribeCommand(CLI::App& app, Context& context) {
   AddCommand<DescribeCommand>(

@@ -7,34 +7,27 @@ namespace {
 
 struct IndexCommand {
   std::function<void(Context&, const index::Target&)> work;
-  index::Target target = {};
+  std::string table = {};
+  std::string column = {};
 
   void Declare(CLI::App& app) {
-    AddTable(app, target.table);
-    AddParsed(app, "COLUMN", "", "family:qualifier", [this](const std::string& text) {
-      const std::string column = Unescape(text);
-      const size_t colon = column.find(':');
-      if (colon == std::string::npos) {
-        Fail(Code::kUsage, "name the column as family:qualifier, not {}", Quote(column));
-      }
-      target.family = column.substr(0, colon);
-      target.qualifier = column.substr(colon + 1);
-    })->required();
+    AddTable(app, table);
+    AddBytes(app, "COLUMN", column, "family:qualifier")->required();
   }
 
-  void Run(Context& context) const { work(context, target); }
+  void Run(Context& context) const { work(context, index::Target::Of(table, column)); }
 };
 
 void BuildIndex(index::BuildMode mode, Context& context, const index::Target& target) {
   constexpr std::chrono::seconds kReportInterval{2};
   Deadline next_report(kReportInterval);
-  index::Progress last;
+  index::BuildProgress last;
   Cluster& cluster = context.cluster();
   index::Build(cluster, target, mode, context.read_options(), context.stats(),
-               [&](const index::Progress& progress) {
+               [&](const index::BuildProgress& progress) {
                  if (progress.resumed && !last.resumed) Say("going on with an unfinished build");
                  last = progress;
-                 if (!next_report.passed()) return;
+                 if (context.read_options().watch || !next_report.passed()) return;
                  next_report = Deadline(kReportInterval);
                  Say(fmt::format("{} entries written, {} of {} regions done", progress.entries,
                                  progress.regions_done, progress.regions));
@@ -61,7 +54,6 @@ void VerifyIndex(Context& context, const index::Target& target) {
 void AddIndexCommands(CLI::App& app, Context& context) {
   CLI::App& group = *app.add_subcommand("index", "Create, verify, rebuild or drop an index");
   group.require_subcommand(1);
-  group.footer("Example:\n  harrow index create file info:name");
   const auto add = [&](const std::string& name, const std::string& help, auto work) {
     AddCommand(group, context, name, help, "index " + name + " file info:name", IndexCommand{work});
   };

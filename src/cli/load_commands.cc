@@ -1,10 +1,6 @@
 #include "cli/arguments.h"
 #include "cli/commands.h"
-#include "host/errors.h"
-#include "io/binary_declaration.h"
-#include "io/staged_edges.h"
-#include "io/staged_file.h"
-#include "walk/label.h"
+#include "tasks/load.h"
 
 namespace harrow::cli {
 namespace {
@@ -19,12 +15,7 @@ char ParseSeparator(const std::string& text) {
 }
 
 // What both loads take.
-struct Loading {
-  std::string table;
-  io::FileOptions file{.note = [](std::string_view note) { Say(fmt::format("note: {}", note)); }};
-  bool append = false;
-  bool replace = false;
-
+struct Loading : tasks::Loading {
   void DeclareCommon(CLI::App& app) {
     AddTable(app, table);
     app.add_option("FILE", file.path,
@@ -41,39 +32,13 @@ struct Loading {
         ->allow_extra_args(false);
   }
 
-  std::unique_ptr<Table> OpenIfPresent(Cluster& cluster) const {
-    try {
-      return cluster.Open(table);
-    } catch (const Error& error) {
-      if (error.code() != Code::kNotFound) throw;
-      return nullptr;
-    }
-  }
-
-  // A load of edges looks only at the table's edges, and any other load only at the rest.
-  void PrepareToJoin(Context& context, Table& existing, bool edges) const {
-    pb::Request own;
-    pb::Request others;
-    for (const std::string& family : existing.info().families) {
-      ((family == walk::kEdgeFamily) == edges ? own : others).add_families(family);
-    }
-    const auto holds = [&](const pb::Request& part) {
-      return (!part.families().empty() || existing.info().families.empty()) &&
-             client::HasRows(existing, {.deadline = context.read_options().deadline}, part);
-    };
-    const std::string_view noun = edges ? "edges" : "rows";
-    if (replace && !others.families().empty() && holds(others)) {
-      Fail(Code::kInvalid,
-           "--replace would also remove the family {}; `harrow purge` empties only the families "
-           "that you name",
-           Quote(others.families(0)));
-    }
-    if (replace) {
-      context.Confirm(fmt::format("replace all {} of {}", noun, Quote(table)));
-    } else if (!append && holds(own)) {
-      Fail(Code::kInvalid, "table {} already holds {}; add --append or --replace", Quote(table),
-           noun);
-    }
+  Cluster& Prepare(Context& context) {
+    Cluster& cluster = context.cluster();
+    file.note = [](std::string_view note) { Say(fmt::format("note: {}", note)); };
+    file.watch = context.read_options().watch;
+    deadline = context.read_options().deadline;
+    confirm = [&](const std::string& action) { context.Confirm(action); };
+    return cluster;
   }
 
   void Report(uint64_t count, std::string_view noun) const {
@@ -124,26 +89,7 @@ struct LoadCommand : Loading {
     app.add_option("--date-format", staging.date_format, "Read dates of a form such as %d/%m/%Y");
   }
 
-  void Run(Context& context) {
-    const std::unique_ptr<Table> existing = OpenIfPresent(context.cluster());
-    std::vector<std::string> families;
-    if (existing) families = existing->info().families;
-    std::erase(families, walk::kEdgeFamily);
-    if (staging.family.empty()) staging.family = families.size() == 1 ? families[0] : "d";
-    CheckFamilyName(staging.family);
-    if (!families.empty()) CheckFamily(existing->info(), staging.family);
-    if (existing) PrepareToJoin(context, *existing, false);
-    if (existing && append) staging.saved = existing->info().schema;
-
-    io::StagedFile staged(file, staging);
-    pb::Schema schema = staged.schema();
-    const std::string declaration = io::DeclareBinary(
-        table, existing ? existing->info().schema.declaration() : "", staging, staged.columns());
-    if (!declaration.empty()) schema.set_declaration(declaration);
-    context.cluster().Load(table, {staging.family, schema, replace,
-                                   std::bind_front(&io::StagedFile::ForEachRow, &staged)});
-    Report(staged.rows(), "row");
-  }
+  void Run(Context& context) { Report(tasks::LoadRows(Prepare(context), *this, staging), "row"); }
 };
 
 struct LoadEdgesCommand : Loading {
@@ -158,15 +104,7 @@ struct LoadEdgesCommand : Loading {
     app.add_flag("--both-ways", columns.both_ways, "Also add each edge in reverse");
   }
 
-  void Run(Context& context) {
-    const std::unique_ptr<Table> existing = OpenIfPresent(context.cluster());
-    if (existing) PrepareToJoin(context, *existing, true);
-    io::StagedEdges staged(file, columns);
-    context.cluster().Load(
-        table, {std::string(walk::kEdgeFamily), existing ? existing->info().schema : pb::Schema(),
-                replace, std::bind_front(&io::StagedEdges::ForEachRow, &staged)});
-    Report(staged.edges(), "edge");
-  }
+  void Run(Context& context) { Report(tasks::LoadEdges(Prepare(context), *this, columns), "edge"); }
 };
 
 }  // namespace

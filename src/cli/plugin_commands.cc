@@ -1,12 +1,11 @@
-#include <fcntl.h>
-
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/crash_guard.h"
 #include "cli/plugin_sources.h"
+#include "cli/proto_method.h"
 #include "client/plugins.h"
 #include "client/run.h"
-#include "io/proto_method.h"
+#include "tasks/listings.h"
 
 namespace harrow::cli {
 namespace {
@@ -53,13 +52,7 @@ struct AddPluginCommand {
   }
 
   void Run(Context& context) const {
-    const File file = File::Open(path, O_RDONLY);
-    if (file.Size() > plugin::kMaxBinaryBytes) {
-      Fail(Code::kInvalid, "{} is past the limit of {} MiB; `strip` may shrink it", Escape(path),
-           plugin::kMaxBinaryBytes >> 20);
-    }
-    std::string binary;
-    file.ReadAt(0, file.Size(), binary);
+    const std::string binary = client::ReadPlugin(path);
     const std::string chosen = name.value_or(std::filesystem::path(path).stem());
     GuardAgainst("plugin " + Quote(chosen), {});
     const pb::Plugin added = client::AddPlugin(context.cluster(), table, chosen, binary);
@@ -77,19 +70,7 @@ struct ListPluginsCommand {
   void Declare(CLI::App& app) { AddTable(app, table); }
 
   void Run(Context& context) const {
-    const std::unique_ptr<Table> opened = context.cluster().Open(table);
-    context.Print([&](client::ResultSink& sink) {
-      sink.Begin({"plugin", "kind", "name", "sha256"});
-      for (const pb::Plugin& plugin : opened->info().plugins) {
-        for (const std::string& offer : plugin.offers()) {
-          const std::string kind = offer.find('.') == std::string::npos ? "handler" : "method";
-          sink.Add({plugin.name(), kind, offer, plugin.hash()});
-        }
-        for (const pb::Plugin::Trigger& trigger : plugin.triggers()) {
-          sink.Add({plugin.name(), std::string("trigger"), trigger.name(), plugin.hash()});
-        }
-      }
-    });
+    context.Print(std::bind_front(tasks::ListPlugins, context.cluster().Open(table)->info()));
   }
 };
 
@@ -169,10 +150,10 @@ struct CallCommand {
   }
 
   void Run(Context& context) {
-    std::optional<io::ProtoFiles> files;
+    std::optional<ProtoFiles> files;
     call.may_be_java = proto.has_value();
     call.make_argument = [&](std::optional<std::string_view> set) {
-      return files.emplace(set ? std::string(*set) : io::CompileProto(*proto))
+      return files.emplace(set ? std::string(*set) : CompileProto(*proto))
           .RequestFromJson(call.method, json);
     };
     GuardOffer(context, call.method);

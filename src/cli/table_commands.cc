@@ -53,12 +53,7 @@ struct CreateCommand {
 struct ListCommand {
   void Declare(CLI::App&) {}
 
-  static void Run(Context& context) {
-    context.Print([&](client::ResultSink& sink) {
-      sink.Begin({"table"});
-      for (const std::string& name : context.cluster().ListTables()) sink.Add({name});
-    });
-  }
+  static void Run(Context& context) { ShowTables(context); }
 };
 
 // A command whose one argument is the table.
@@ -76,6 +71,13 @@ void DropTable(Context& context, const std::string& table) {
 }
 
 }  // namespace
+
+void ShowTables(Context& context) {
+  context.Print([&](client::ResultSink& sink) {
+    sink.Begin({"table"});
+    for (const std::string& name : context.cluster().ListTables()) sink.Add({name});
+  });
+}
 
 void AddTableCommands(CLI::App& app, Context& context) {
   AddCommand<CreateCommand>(app, context, "create", "Create a table", "create file info --split 8");

@@ -1,6 +1,7 @@
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "client/plugins.h"
+#include "tasks/listings.h"
 
 namespace harrow::cli {
 namespace {
@@ -11,16 +12,7 @@ struct ListTriggersCommand {
   void Declare(CLI::App& app) { AddTable(app, table); }
 
   void Run(Context& context) const {
-    const std::unique_ptr<Table> opened = context.cluster().Open(table);
-    context.Print([&](client::ResultSink& sink) {
-      sink.Begin({"trigger", "plugin", "state"});
-      for (const pb::Plugin& plugin : opened->info().plugins) {
-        for (const pb::Plugin::Trigger& trigger : plugin.triggers()) {
-          sink.Add({trigger.name(), plugin.name(),
-                    std::string(trigger.enabled() ? "enabled" : "disabled")});
-        }
-      }
-    });
+    context.Print(std::bind_front(tasks::ListTriggers, context.cluster().Open(table)->info()));
   }
 };
 

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <thread>
 
+#include "base/byte_reader.h"
 #include "base/escape.h"
 #include "host/wire.h"
 
@@ -19,6 +20,7 @@ struct Piece {
   KeyRanges ranges;
   Shard shard;
   Backoff backoff;
+  double share = 0;  // Of the whole request.
   bool running = false;
   std::optional<pb::Reply> page = {};  // Done, and waiting for its turn.
   Clock::duration took{};
@@ -27,7 +29,7 @@ struct Piece {
 KeyRange Span(const KeyRanges& ranges) { return {ranges.front().start, ranges.back().stop}; }
 
 std::vector<Piece> Divide(Table& table, const pb::Request& request, const KeyRanges& ranges,
-                          const Backoff& backoff) {
+                          const Backoff& backoff, double share) {
   std::vector<Piece> pieces;
   KeyRanges all;
   const KeyRange span = Span(ranges);
@@ -40,7 +42,21 @@ std::vector<Piece> Divide(Table& table, const pb::Request& request, const KeyRan
   if (std::ranges::adjacent_find(all, overlap) != all.end() || Unite(all) != Unite(ranges)) {
     Fail(Code::kCorrupt, "the table's regions do not tile {}", Span(ranges).ToString());
   }
+  for (Piece& piece : pieces) piece.share = share / static_cast<double>(pieces.size());
   return pieces;
+}
+
+// How much of the range lies from `key` on, were its keys spread evenly.
+double ShareFrom(const KeyRange& range, std::string_view key) {
+  const auto shared =
+      static_cast<size_t>(std::ranges::mismatch(range.start, range.stop).in1 - range.start.begin());
+  const auto place = [&](std::string_view bytes) {
+    std::string word(bytes.substr(shared, sizeof(uint64_t)));
+    word.resize(sizeof(uint64_t));
+    return static_cast<double>(LoadBig<uint64_t>(word.data()));
+  };
+  if (range.stop.empty() || place(range.stop) <= place(range.start)) return 1;
+  return (place(range.stop) - place(key)) / (place(range.stop) - place(range.start));
 }
 
 // The ranges that are left after a page. It must have begun at their start, and made progress.
@@ -67,7 +83,8 @@ class Dispatcher {
         accept_(accept) {}
 
   void Run(const KeyRanges& ranges) {
-    Add(Divide(table_, request_, ranges, Backoff(options_.deadline)));
+    Add(Divide(table_, request_, ranges, Backoff(options_.deadline), 1));
+    Report();
     for (const auto& [start, piece] : pieces_) calls_[piece.shard.server] = 0;
     const size_t wanted =
         options_.parallel > 0 ? options_.parallel : calls_.size() * table_.calls_per_server();
@@ -141,12 +158,14 @@ class Dispatcher {
     try {
       page = table_.Run(piece.shard, request);
       if (KeyRanges left = Remainder(piece.ranges, *page); !left.empty()) {
-        rest.push_back({std::move(left), piece.shard, Backoff(options_.deadline)});
+        const double share = piece.share * ShareFrom(Span(piece.ranges), left.front().start);
+        rest.push_back({std::move(left), piece.shard, Backoff(options_.deadline), share});
+        piece.share -= share;
       }
     } catch (const Error& error) {
       refused = error.code() == Code::kBusy;
       piece.backoff.Pause(error, Span(piece.ranges).ToString());
-      rest = Divide(table_, request_, piece.ranges, piece.backoff);
+      rest = Divide(table_, request_, piece.ranges, piece.backoff, piece.share);
     }
 
     lock.lock();
@@ -173,6 +192,9 @@ class Dispatcher {
     --waiting_pages_;
     if (stopped_) return;
     Record(taken.mapped(), page);
+    progress_.rows += page.rows_read();
+    progress_.share = progress_.share.value_or(0) + taken.mapped().share;
+    Report();
     if (order_ == PageOrder::kAtOnce) {
       changed_.notify_all();
       lock.unlock();
@@ -180,6 +202,10 @@ class Dispatcher {
     const bool more = accept_(page);
     if (!lock) lock.lock();
     if (!more) stopped_ = true;
+  }
+
+  void Report() const {
+    if (options_.watch) options_.watch(progress_);
   }
 
   void Record(const Piece& piece, const pb::Reply& page) {
@@ -210,6 +236,7 @@ class Dispatcher {
   const std::function<bool(const pb::Reply&)>& accept_;
   std::map<std::string, Piece> pieces_;  // By first key.
   std::map<std::string, int> calls_;     // In flight, by server.
+  Progress progress_{"reading"};
   size_t waiting_pages_ = 0;
   bool stopped_ = false;
   std::exception_ptr failure_;

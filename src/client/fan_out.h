@@ -5,6 +5,7 @@
 #include <set>
 #include <string>
 
+#include "base/progress.h"
 #include "base/retry.h"
 #include "host/cluster.h"
 
@@ -24,6 +25,8 @@ struct ReadOptions {
   // Only a SELECT heeds these.
   bool skip_bad_cells = false;
   uint32_t batch_rows = 0;  // 0: as many as fit.
+
+  ProgressWatch watch = {};
 };
 
 // How a read went.

@@ -1,7 +1,9 @@
 #include "client/plugins.h"
 
 #include <absl/strings/ascii.h>
+#include <fcntl.h>
 
+#include "base/file.h"
 #include "host/errors.h"
 #include "host/wire.h"
 
@@ -71,6 +73,17 @@ const plugin::Library& Fetch(Cluster& cluster, const std::string& table, const p
 }
 
 }  // namespace
+
+std::string ReadPlugin(const std::string& path) {
+  const File file = File::Open(path, O_RDONLY);
+  if (file.Size() > plugin::kMaxBinaryBytes) {
+    Fail(Code::kInvalid, "{} is past the limit of {} MiB; `strip` may shrink it", Escape(path),
+         plugin::kMaxBinaryBytes >> 20);
+  }
+  std::string binary;
+  file.ReadAt(0, file.Size(), binary);
+  return binary;
+}
 
 pb::Plugin AddPlugin(Cluster& cluster, const std::string& table, const std::string& name,
                      const std::string& binary) {

@@ -11,6 +11,8 @@
 
 namespace harrow::client {
 
+std::string ReadPlugin(const std::string& path);
+
 // Loads the binary here, to check it, before anything is changed.
 pb::Plugin AddPlugin(Cluster& cluster, const std::string& table, const std::string& name,
                      const std::string& binary);

@@ -5,6 +5,7 @@
 #include "base/byte_reader.h"
 #include "base/escape.h"
 #include "base/retry.h"
+#include "embedded/page_checksums.h"
 
 namespace harrow::embedded {
 namespace {
@@ -35,17 +36,25 @@ Catalog::Catalog(const std::filesystem::path& path) : database_(path) {
   database_.Execute("PRAGMA synchronous = FULL");
   if (database_.Number("PRAGMA user_version") == 0) Initialise();
   if (const int64_t version = database_.Number("PRAGMA user_version");
-      version < kFirstFormat || version > kIndexFormat) {
+      version < kFirstFormat || version > kChecksumFormat) {
     Fail(Code::kUnsupported, "{} has format {}, and this Harrow reads up to {}: upgrade Harrow",
-         Escape(path.native()), version, kIndexFormat);
+         Escape(path.native()), version, kChecksumFormat);
   }
 }
 
+void Catalog::Commit(const std::function<void()>& work) const {
+  Transaction transaction = Begin(Transaction::kWrite);
+  work();
+  transaction.Commit();
+}
+
 void Catalog::Initialise() {
+  database_.ReserveChecksums();
   Transaction transaction = Begin(Transaction::kWrite);
   if (database_.Number("PRAGMA user_version") != 0) return;  // Another process was first.
   for (const char* definition : kDefinitions) database_.Execute(definition);
-  database_.Execute(fmt::format("PRAGMA user_version = {}", kFirstFormat));
+  Upgrade();
+  database_.Execute(fmt::format("PRAGMA user_version = {}", kChecksumFormat));
   transaction.Commit();
 }
 
@@ -64,6 +73,16 @@ std::vector<std::string> Catalog::TableNames() const {
   for (auto rows = database_.Query("SELECT name FROM tables ORDER BY 1"); rows.Step();) {
     names.push_back(rows.Bytes(0));
   }
+  return names;
+}
+
+std::vector<std::string> Catalog::TablesWithFiles(size_t at_least) const {
+  std::vector<std::string> names;
+  auto rows = database_.Query(
+      "SELECT name FROM tables WHERE id IN"
+      " (SELECT table_id FROM files GROUP BY 1 HAVING count(*) >= ?)",
+      static_cast<int64_t>(at_least));
+  while (rows.Step()) names.push_back(rows.Bytes(0));
   return names;
 }
 
@@ -174,6 +193,12 @@ Stamp Catalog::NextStamp(bool deletes) {
       NowMs(), gap);
   if (!clock.Step()) Fail(Code::kCorrupt, "the store's clock is missing");
   return {clock.Int(0), clock.Int(1) - gap};
+}
+
+Stamp Catalog::TakeStamp() {
+  Stamp stamp{};
+  Commit([&] { stamp = NextStamp(true); });
+  return stamp;
 }
 
 void Catalog::AddFile(int64_t table, const std::string& family, int64_t file) {

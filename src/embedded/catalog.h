@@ -44,7 +44,11 @@ class Catalog {
 
   Transaction Begin(Transaction::Mode mode) const { return {database_, mode}; }
 
+  // Runs `work` in a transaction of its own.
+  void Commit(const std::function<void()>& work) const;
+
   std::vector<std::string> TableNames() const;
+  std::vector<std::string> TablesWithFiles(size_t at_least) const;
   std::optional<TableEntry> Find(const std::string& name) const;
   int64_t AddTable(const std::string& name, const TableLayout& layout);
   void AddFamily(int64_t table, const Family& family);
@@ -62,6 +66,8 @@ class Catalog {
   // No sequence number is given twice, so one can also name a file. A write that follows a delete
   // gets a later time, or the marker would hide it.
   Stamp NextStamp(bool deletes = false);
+  // The same for a write that may delete, in a transaction of its own.
+  Stamp TakeStamp();
 
   void AddFile(int64_t table, const std::string& family, int64_t file);
   void RemoveFile(int64_t file);

@@ -51,8 +51,11 @@ pb::Reply ListEntries(StoredTable& table, const pb::Request& request) {
     return true;
   });
   reply.set_rows_read(rows);
-  ForEachOnce(entries, [&](std::string_view entry) {
-    AppendDelimited(*reply.mutable_result(), entry);
+  std::string last;
+  entries.ForEach([&](const Sorter::Record& entry) {
+    if (entry.key == last) return;
+    last = entry.key;
+    AppendDelimited(*reply.mutable_result(), last);
     reply.set_count(reply.count() + 1);
   });
   return reply;
@@ -77,13 +80,6 @@ pb::Hits FindHits(Region& entries, const pb::LookUp& look_up, uint64_t blocks) {
     hits.set_obstacle(fmt::format("it has over {} hits, so a scan is quicker", limit));
   }
   return hits;
-}
-
-void ForEachOnce(Sorter& entries, const std::function<void(std::string_view)>& visit) {
-  std::string last;
-  entries.ForEach([&](const Sorter::Record& record) {
-    if (record.key != last) visit(last = record.key);
-  });
 }
 
 }  // namespace harrow::embedded

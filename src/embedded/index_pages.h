@@ -1,7 +1,6 @@
 // What a shim does for an index, done on the embedded store.
 #pragma once
 
-#include "base/sorter.h"
 #include "embedded/stored_table.h"
 
 namespace harrow::embedded {
@@ -11,8 +10,5 @@ pb::Reply ListEntries(StoredTable& table, const pb::Request& request);
 
 // `blocks` is the size of the indexed table.
 pb::Hits FindHits(Region& entries, const pb::LookUp& look_up, uint64_t blocks);
-
-// Visits the entries in order, without repeats.
-void ForEachOnce(Sorter& entries, const std::function<void(std::string_view)>& visit);
 
 }  // namespace harrow::embedded

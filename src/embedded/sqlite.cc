@@ -4,20 +4,30 @@
 
 #include "base/error.h"
 #include "base/escape.h"
+#include "embedded/page_checksums.h"
 
 namespace harrow::embedded {
 
 Database::Database(std::string path) : path_(std::move(path)), handle_(nullptr, sqlite3_close) {
   constexpr int kBusyWaitMs = 60'000;
   sqlite3* handle = nullptr;
-  const int status = sqlite3_open(path_.c_str(), &handle);
+  const int status = sqlite3_open_v2(path_.c_str(), &handle,
+                                     SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, ChecksumLayer());
   handle_.reset(handle);
   Check(status);
   sqlite3_busy_timeout(handle, kBusyWaitMs);
 }
 
+void Database::ReserveChecksums() const {
+  int bytes = kChecksumBytes;
+  Check(sqlite3_file_control(handle_.get(), nullptr, SQLITE_FCNTL_RESERVE_BYTES, &bytes));
+}
+
 void Database::Check(int status) const {
   if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE) return;
+  if (sqlite3_extended_errcode(handle_.get()) == SQLITE_IOERR_DATA) {
+    Fail(Code::kCorrupt, "{} is damaged: a page's checksum does not match", Escape(path_));
+  }
   Fail(status == SQLITE_CORRUPT || status == SQLITE_NOTADB ? Code::kCorrupt : Code::kIo, "{}: {}",
        Escape(path_), sqlite3_errmsg(handle_.get()));
 }

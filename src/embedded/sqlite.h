@@ -32,6 +32,9 @@ class Database {
 
   explicit Database(std::string path);
 
+  // For one that is still empty.
+  void ReserveChecksums() const;
+
   template <class... Parameters>
   Statement Query(std::string_view sql, const Parameters&... parameters) const {
     Statement statement(*this, sql);

@@ -1,21 +1,13 @@
-// SQLite protects the catalog but not the files, so every change to them goes: write and sync the
-// new file and its folder, commit, and only then unlink what the catalog no longer names. One lock
-// file keeps such changes apart. Readers take no lock.
 #include "embedded/store.h"
-
-#include <absl/strings/numbers.h>
-#include <fcntl.h>
-#include <sys/file.h>
 
 #include <deque>
 #include <mutex>
 #include <set>
 
-#include "embedded/index_pages.h"
+#include "embedded/loader.h"
 #include "embedded/stored_table.h"
 #include "embedded/triggers.h"
 #include "embedded/writes.h"
-#include "hfile/writer.h"
 #include "host/errors.h"
 #include "host/index_table.h"
 #include "scan/scanner.h"
@@ -48,7 +40,7 @@ class Store : public Cluster {
   Store(const fs::path& folder, TriggerWatch watch)
       : folder_(folder),
         database_(fs::absolute(folder) / "harrow.db"),
-        files_(folder / "hfiles"),
+        files_(folder),
         watch_(std::move(watch)) {}
 
   std::vector<std::string> ListTables() override {
@@ -91,13 +83,15 @@ class Store : public Cluster {
 
   void Load(const std::string& table, const Import& import) override {
     Establish();
-    MakeRoom(table);
-    if (!HasTriggers(catalog_->Find(table).value_or(TableEntry()).info)) {
-      return LoadFile(table, import);
-    }
-    LoadFile(table, {import.family, import.schema, import.replace, [](const auto&) {}});
+    MakeRoom();
     Rejections rejections;
-    InBatches(import, [&](std::span<const Mutation> rows) { WriteBatch(table, rows, rejections); });
+    ChangeFiles([&] {
+      Loader loader(*catalog_, files_);
+      const TableInfo info = catalog_->Find(table).value_or(TableEntry{.info = {table}}).info;
+      HasTriggers(info) ? LoadThroughTriggers(info, import, loader, rejections)
+                        : loader.AddSorted(info, import);
+      loader.Commit(table, import);
+    });
     rejections.ThrowIfAny();
   }
 
@@ -117,10 +111,11 @@ class Store : public Cluster {
       Rewriter rewriter;
       std::vector<int64_t> ids;
       for (const std::string& family : entry.info.families) {
-        rewriter.writers.push_back(CreateFile(ids.emplace_back(TakeStamp().sequence), family));
+        rewriter.writers.push_back(
+            files_.Create(ids.emplace_back(catalog_->TakeStamp().sequence), family));
       }
       scan::Scanner(*stored, {.versions = INT32_MAX}).Scan({KeyRange{}}, rewriter);
-      for (hfile::Writer& writer : rewriter.writers) FinishFile(writer);
+      for (hfile::Writer& writer : rewriter.writers) files_.Finish(writer);
       Commit([&] {
         for (const TableEntry::File& file : entry.files) catalog_->RemoveFile(file.id);
         for (size_t i = 0; i < ids.size(); ++i) {
@@ -201,56 +196,24 @@ class Store : public Cluster {
     }
   }
 
-  void LoadFile(const std::string& table, const Import& import) {
-    ChangeFiles([&] {
-      const Stamp stamp = TakeStamp();
-      hfile::Writer writer = CreateFile(stamp.sequence, import.family);
-      const Indexes indexes = catalog_->Find(table).value_or(TableEntry()).info.indexes;
-      std::vector<Sorter> entries(indexes.size());
-      import.for_each_row([&](RowMutations row) {
-        for (const Mutation& mutation : row) {
-          writer.Add(Stamped(mutation.cell, stamp));
-          for (size_t i = 0; i < indexes.size(); ++i) {
-            if (!NeedsEntry(mutation, indexes[i])) continue;
-            entries[i].Add({MakeEntry(mutation.cell.value, mutation.cell.row), ""});
-          }
-        }
-      });
-      FinishFile(writer);
-      for (size_t i = 0; i < indexes.size(); ++i) AddEntryFile(indexes[i], entries[i]);
-      Commit([&] {
-        if (!catalog_->Find(table)) catalog_->AddTable(table, {});
-        const TableEntry entry = Require(table);
-        if (!std::ranges::binary_search(entry.info.families, import.family)) {
-          catalog_->AddFamily(entry.id, {.name = import.family});
-        }
-        if (import.replace) catalog_->RemoveRows(entry.id);
-        catalog_->SetSchema(entry.id, import.schema);
-        catalog_->AddFile(entry.id, import.family, stamp.sequence);
-      });
+  void LoadThroughTriggers(TableInfo info, const Import& import, Loader& loader,
+                           Rejections& rejections) {
+    if (!std::ranges::binary_search(info.families, import.family)) {
+      info.families.insert(std::ranges::lower_bound(info.families, import.family), import.family);
+    }
+    InBatches(import, [&](std::span<const Mutation> rows) {
+      const TriggeredBatch batch(*this, info, rows, watch_, rejections);
+      loader.Add(info, batch.rows());
+      for (const auto& [other, cells] : batch.afterwards()) {
+        loader.Add(other == info.name ? info : Require(other).info, cells);
+      }
     });
   }
 
-  // Commits before the rows do: if they never come, the entries are only stale.
-  void AddEntryFile(const pb::Index& index, Sorter& entries) {
-    const std::optional<TableEntry> table = catalog_->Find(IndexTableName(index));
-    if (!table) return;
-    const Stamp stamp = TakeStamp();
-    hfile::Writer writer = CreateFile(stamp.sequence, kEntryFamily);
-    ForEachOnce(entries, [&](std::string_view entry) {
-      const EntryCell cell(entry);
-      writer.Add(Stamped({cell.key, cell.qualifier}, stamp));
-    });
-    if (writer.cells() == 0) return;
-    FinishFile(writer);
-    Commit([&] { catalog_->AddFile(table->id, kEntryFamily, stamp.sequence); });
-  }
-
-  // Before a load and not after, so that a load which fails has changed nothing.
-  void MakeRoom(const std::string& table) {
-    const TableEntry entry = catalog_->Find(table).value_or(TableEntry());
-    if (entry.files.size() >= kMaxFiles) Compact(table);
-    for (const pb::Index& index : entry.info.indexes) MakeRoom(IndexTableName(index));
+  // Before a load and not after, so that a load which fails has changed nothing. Its triggers may
+  // add files to any table.
+  void MakeRoom() {
+    for (const std::string& table : catalog_->TablesWithFiles(kMaxFiles)) Compact(table);
   }
 
   void Tidy(const TableEntry& entry) {
@@ -260,22 +223,25 @@ class Store : public Cluster {
 
   // Returns false if there is no store yet.
   bool Connect() {
-    if (catalog_) return true;
+    if (!catalog_) OnDisk([&] { OpenCatalog(); });
+    return catalog_.has_value();
+  }
+
+  void OpenCatalog() {
     // In this order, because a store's first file follows its catalog.
-    const bool has_files = fs::exists(files_) && !fs::is_empty(files_);
+    const bool has_files = fs::exists(files_.folder()) && !fs::is_empty(files_.folder());
     if (fs::exists(database_) && !fs::is_empty(database_)) {
       catalog_.emplace(database_);
     } else if (has_files) {
       // A new catalog would take them all for orphans.
       Fail(Code::kCorrupt, "{} is missing or empty, but {} holds files", Escape(database_.native()),
-           Escape(files_.native()));
+           Escape(files_.folder().native()));
     }
-    return catalog_.has_value();
   }
 
   void Establish() {
     if (Connect()) return;
-    fs::create_directories(files_);
+    OnDisk([&] { fs::create_directories(files_.folder()); });
     catalog_.emplace(database_);
   }
 
@@ -285,20 +251,8 @@ class Store : public Cluster {
     return std::move(*entry);
   }
 
-  template <class Work>
-  void Commit(Work work) {
-    Transaction transaction = catalog_->Begin(Transaction::kWrite);
-    work();
-    transaction.Commit();
-  }
-
-  Stamp TakeStamp() {
-    Stamp stamp{};
-    Commit([&] { stamp = catalog_->NextStamp(true); });
-    return stamp;
-  }
-
-  fs::path PathOf(int64_t file) const { return files_ / fmt::format("{:010}.hfile", file); }
+  void Commit(const std::function<void()>& work) { catalog_->Commit(work); }
+  void ChangeFiles(const std::function<void()>& work) { files_.Change(*catalog_, work); }
 
   // The transaction keeps writers from committing, and so files from going, until all are open.
   std::unique_ptr<StoredTable> OpenStored(const std::string& table) {
@@ -310,58 +264,24 @@ class Store : public Cluster {
     std::vector<hfile::Reader> files;
     files.reserve(entry.files.size());
     for (const TableEntry::File& file : entry.files) {
-      files.emplace_back(File::Open(PathOf(file.id), O_RDONLY));
+      files.push_back(files_.Open(file.id));
     }
-    return std::make_unique<StoredTable>(std::move(entry), std::move(files), *catalog_,
+    return std::make_unique<StoredTable>(std::move(entry), std::move(files), &*catalog_,
                                          std::bind_front(&Store::Open, this));
-  }
-
-  hfile::Writer CreateFile(int64_t id, const std::string& family) const {
-    return {File::Open(PathOf(id), O_WRONLY | O_CREAT | O_EXCL), family};
-  }
-
-  void FinishFile(hfile::Writer& writer) const {
-    writer.Finish();
-    File::Open(files_, O_RDONLY).Sync();
-  }
-
-  // Runs `work` under the lock. Whether it succeeds or not, files that are not live are removed.
-  template <class Work>
-  void ChangeFiles(Work work) {
-    fs::create_directories(files_);
-    const File lock = File::Open(folder_ / "harrow.lock", O_RDWR | O_CREAT);
-    if (flock(lock.descriptor(), LOCK_EX) != 0) FailSystem("lock", lock.name());
-    try {
-      work();
-    } catch (const Error&) {
-      Sweep();
-      throw;
-    }
-    Sweep();
-  }
-
-  void Sweep() {
-    for (const fs::path& path : fs::directory_iterator(files_)) {
-      int64_t id = 0;
-      if (absl::SimpleAtoi(path.stem().native(), &id) && path == PathOf(id) &&
-          !catalog_->HasFile(id)) {
-        fs::remove(path);
-      }
-    }
   }
 
   // Markers and old versions go into the file as they are.
   void FlushLocked(const TableEntry& entry) {
     for (const std::string& family : entry.info.families) {
-      const int64_t id = TakeStamp().sequence;
+      const int64_t id = catalog_->TakeStamp().sequence;
       std::optional<hfile::Writer> writer;
       catalog_->ForEachCell(entry.id, family, [&](const Cell& cell) {
         if (cell.sequence > static_cast<uint64_t>(id)) return;  // Written meanwhile: it stays.
-        if (!writer) writer.emplace(CreateFile(id, family));
+        if (!writer) writer.emplace(files_.Create(id, family));
         writer->Add(cell);
       });
       if (!writer) continue;
-      FinishFile(*writer);
+      files_.Finish(*writer);
       Commit([&] {
         catalog_->AddFile(entry.id, family, id);
         catalog_->RemoveCells(entry.id, family, id);
@@ -371,7 +291,7 @@ class Store : public Cluster {
 
   fs::path folder_;
   fs::path database_;
-  fs::path files_;
+  Files files_;
   TriggerWatch watch_;
   std::optional<Catalog> catalog_;
   std::mutex opening_;  // Methods that walk open tables from several threads.

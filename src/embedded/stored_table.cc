@@ -59,7 +59,7 @@ std::vector<Shard> CutAt(const auto& cuts, const KeyRange& range) {
 
 }  // namespace
 
-StoredTable::StoredTable(TableEntry entry, std::vector<hfile::Reader> files, const Catalog& catalog,
+StoredTable::StoredTable(TableEntry entry, std::vector<hfile::Reader> files, const Catalog* catalog,
                          walk::TablePeers::Opener open)
     : entry_(std::move(entry)), files_(std::move(files)), open_(std::move(open)) {
   snapshot_.families = entry_.layout.families;
@@ -67,10 +67,10 @@ StoredTable::StoredTable(TableEntry entry, std::vector<hfile::Reader> files, con
   for (size_t i = 0; i < files_.size(); ++i) {
     snapshot_.streams.push_back({files_[i].name(), entry_.files[i].family, files_[i].format()});
   }
-  for (size_t i = 0; i < snapshot_.families.size(); ++i) {
+  for (size_t i = 0; catalog != nullptr && i < snapshot_.families.size(); ++i) {
     hfile::BlockBuilder block(snapshot_.families[i].name, Encoding::kNone);
-    catalog.ForEachCell(entry_.id, snapshot_.families[i].name,
-                        [&](const Cell& cell) { block.Add(cell); });
+    catalog->ForEachCell(entry_.id, snapshot_.families[i].name,
+                         [&](const Cell& cell) { block.Add(cell); });
     if (block.plain_size() == 0) continue;
     snapshot_.streams.push_back({"the unflushed cells", i, block.format()});
     unflushed_.push_back(block.Finish());

@@ -14,8 +14,9 @@ namespace harrow::embedded {
 // A whole table as it stood at one moment. Its files are open, so later changes do not touch it.
 class StoredTable : public Table, public Region, public RegionSource {
  public:
-  // Reads the unflushed cells, in the transaction that gave `entry`. `files` matches entry.files.
-  StoredTable(TableEntry entry, std::vector<hfile::Reader> files, const Catalog& catalog,
+  // `files` matches entry.files. With a catalog, it reads the unflushed cells, in the transaction
+  // that gave `entry`.
+  StoredTable(TableEntry entry, std::vector<hfile::Reader> files, const Catalog* catalog,
               walk::TablePeers::Opener open);
 
   const TableInfo& info() const override { return entry_.info; }

@@ -1,5 +1,7 @@
 #include "hbase/catalog.h"
 
+#include <thread>
+
 #include <random>
 
 #include "hbase/descriptor.h"
@@ -80,6 +82,10 @@ std::string LoadBinary(Session& session, const std::string& hash) {
   return GetEntry(session, "plugin/" + hash);
 }
 
-void SetPaused(Session& session, bool paused) { PutEntry(session, "paused", paused ? "1" : ""); }
+void SetPaused(Session& session, bool paused) {
+  constexpr std::chrono::milliseconds kShimMemory{1100};  // How long a shim trusts what it read.
+  PutEntry(session, "paused", paused ? "1" : "");
+  std::this_thread::sleep_for(kShimMemory);
+}
 
 }  // namespace harrow::hbase

@@ -18,7 +18,7 @@ harrow::pb::Schema LoadSchema(Session& session, const std::string& id);
 void SaveBinary(Session& session, const std::string& hash, const std::string& binary);
 std::string LoadBinary(Session& session, const std::string& hash);  // Empty if it is missing.
 
-// While paused, every shim refuses queries. Each sees a change within about a second.
+// While paused, every shim refuses queries. Returns once each has seen the change.
 void SetPaused(Session& session, bool paused);
 
 }  // namespace harrow::hbase

@@ -1,5 +1,6 @@
 #include "hbase/deploy.h"
 
+#include <filesystem>
 #include <random>
 #include <set>
 
@@ -126,6 +127,11 @@ void RequireShim(const pb::TableDescriptor& table, std::string_view purpose) {
   if (ShimJar(table)) return;
   Fail(Code::kInvalid, "{} needs the shim in the table's descriptor; run `harrow attach {}`",
        purpose, NameOf(table.table()));
+}
+
+std::string JarUri(const std::string& jar) {
+  if (jar.empty() || jar.find(':') != std::string::npos || jar.starts_with('/')) return jar;
+  return "file://" + std::filesystem::absolute(jar).lexically_normal().native();
 }
 
 size_t Attach(Session& session, const std::string& table, const Attachment& attachment) {

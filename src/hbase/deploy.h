@@ -10,6 +10,9 @@ namespace harrow::hbase {
 pb::TableDescriptor RequireDescriptor(Session& session, const std::string& table);
 void RequireShim(const pb::TableDescriptor& table, std::string_view purpose);
 
+// Servers would resolve a relative path against a folder of their own.
+std::string JarUri(const std::string& jar);
+
 struct Attachment {
   std::string jar;
   bool aggregate_service = false;

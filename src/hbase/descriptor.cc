@@ -63,6 +63,10 @@ pb::TableDescriptor MakeDescriptor(const std::string& table, const std::vector<F
     auto& added = *descriptor.add_families();
     added.set_name(family.name);
     AddPair(*added.mutable_attributes(), "VERSIONS", std::to_string(family.versions));
+    if (family.min_versions > 0) {
+      AddPair(*added.mutable_attributes(), "MIN_VERSIONS", std::to_string(family.min_versions));
+    }
+    if (family.keep_deleted) AddPair(*added.mutable_attributes(), "KEEP_DELETED_CELLS", "TRUE");
     if (family.ttl_ms != kEndOfTime) {
       AddPair(*added.mutable_attributes(), "TTL", std::to_string(family.ttl_ms / 1000));
     }

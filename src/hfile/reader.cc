@@ -133,8 +133,8 @@ void Reader::ReadInfo(uint64_t offset) {
   const std::string payload = ReadPayload(offset, kInfoMagic);
   ByteReader in(AfterPbufMark(payload, "the file info"));
   const auto message = ParseMessage<pb::Info>(in.Delimited(), "the file info");
-  std::map<std::string_view, std::string_view> info;
-  for (const auto& entry : message.entries()) info[entry.name()] = entry.value();
+  for (const auto& entry : message.entries()) info_[entry.name()] = entry.value();
+  std::map<std::string_view, std::string_view> info(info_.begin(), info_.end());
 
   format_.encoding = EncodingNamed(info["DATA_BLOCK_ENCODING"]);
   format_.has_tags = info.contains("hfile.MAX_TAGS_LEN");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -21,6 +22,11 @@ class Reader {
   uint64_t size() const { return size_; }
   const BlockFormat& format() const { return format_; }
 
+  const std::map<std::string, std::string>& info() const { return info_; }
+
+  // For a file that was bulk loaded.
+  void FixSequence(uint64_t sequence) { format_.fixed_sequence = sequence; }
+
   // The data blocks that may hold rows of `ranges`. The reader must outlive the stream.
   std::unique_ptr<BlockStream> Open(const KeyRanges& ranges) const;
 
@@ -40,6 +46,7 @@ class Reader {
   uint64_t size_;
   Codec codec_ = Codec::kNone;
   BlockFormat format_;
+  std::map<std::string, std::string> info_;
   size_t levels_ = 1;
   Index root_;
 };

@@ -51,12 +51,12 @@ void LoadEntries(Cluster& cluster, const std::string& table, std::string_view en
 
 void Backfill(Cluster& cluster, const pb::Index& index, KeyRanges filled,
               const client::ReadOptions& options, client::Stats& stats,
-              const std::function<void(const Progress&)>& report) {
+              const std::function<void(const BuildProgress&)>& report) {
   constexpr size_t kLoadsPerCompaction = 100;  // Each adds a file.
   const std::string entries = IndexTableName(index);
   const std::unique_ptr<Table> table = cluster.Open(index.table());
   const std::vector<Shard> regions = table->LocateRegions({});
-  Progress progress{.resumed = !filled.empty(), .regions = regions.size()};
+  BuildProgress progress{.resumed = !filled.empty(), .regions = regions.size()};
   size_t loads = 0;
   pb::Request request;
   *request.mutable_backfill() = index;
@@ -132,6 +132,14 @@ void KeepOnly(Cluster& cluster, const Target& target, const std::string& kept) {
 
 }  // namespace
 
+Target Target::Of(const std::string& table, const std::string& column) {
+  const size_t colon = column.find(':');
+  if (colon == std::string::npos) {
+    Fail(Code::kUsage, "name the column as family:qualifier, not {}", Quote(column));
+  }
+  return {table, column.substr(0, colon), column.substr(colon + 1)};
+}
+
 void Target::FailNoIndex() const {
   Fail(Code::kInvalid, "table {} has no complete index on {}; `harrow index create` builds one",
        Quote(table), Quote(family + ":" + qualifier));
@@ -139,7 +147,7 @@ void Target::FailNoIndex() const {
 
 void Build(Cluster& cluster, const Target& target, BuildMode mode,
            const client::ReadOptions& options, client::Stats& stats,
-           const std::function<void(const Progress&)>& report) {
+           const std::function<void(const BuildProgress&)>& report) {
   const TableInfo table = cluster.Open(target.table)->info();
   CheckFamily(table, target.family);
   const pb::Index* unfinished = FindGeneration(table.indexes, target, pb::Index::BUILDING);

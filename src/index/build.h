@@ -14,13 +14,16 @@ struct Target {
   std::string family;
   std::string qualifier;
 
+  // `column` is family:qualifier.
+  static Target Of(const std::string& table, const std::string& column);
+
   bool Names(const pb::Index& index) const {
     return index.family() == family && index.qualifier() == qualifier;
   }
   [[noreturn]] void FailNoIndex() const;
 };
 
-struct Progress {
+struct BuildProgress {
   bool resumed = false;
   uint64_t entries = 0;  // Those of this run.
   size_t regions_done = 0;
@@ -32,7 +35,7 @@ enum class BuildMode { kCreate, kRebuild };
 // Fills a new generation, or goes on with an unfinished one. Only then does it replace any other.
 void Build(Cluster& cluster, const Target& target, BuildMode mode,
            const client::ReadOptions& options, client::Stats& stats,
-           const std::function<void(const Progress&)>& report);
+           const std::function<void(const BuildProgress&)>& report);
 
 void Drop(Cluster& cluster, const Target& target);
 

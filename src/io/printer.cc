@@ -2,39 +2,13 @@
 
 #include <absl/strings/str_replace.h>
 
-#include <algorithm>
-#include <cstdio>
-#include <cwchar>
-
 #include "base/escape.h"
-#include "base/file.h"
+#include "io/chart_printer.h"
 #include "io/spelling.h"
+#include "io/table_printer.h"
 
 namespace harrow::io {
 namespace {
-
-class BufferedPrinter : public Printer {
- public:
-  void End() override { Flush(); }
-
- protected:
-  void Write(std::string_view text) {
-    constexpr size_t kBufferBytes = 64 << 10;
-    buffer_ += text;
-    if (buffer_.size() >= kBufferBytes) Flush();
-  }
-
- private:
-  void Flush() {
-    if (std::fwrite(buffer_.data(), 1, buffer_.size(), stdout) != buffer_.size() ||
-        std::fflush(stdout) != 0) {
-      FailSystem("write", "the output");
-    }
-    buffer_.clear();
-  }
-
-  std::string buffer_;
-};
 
 class CsvPrinter : public BufferedPrinter {
  public:
@@ -98,83 +72,11 @@ class JsonPrinter : public BufferedPrinter {
   std::vector<std::string> keys_;
 };
 
-// Columns take their widths from the first rows; later rows are streamed.
-class TablePrinter : public BufferedPrinter {
- public:
-  void Begin(const std::vector<std::string>& labels) override {
-    columns_.resize(labels.size());
-    held_.push_back(Cells(Row(labels.begin(), labels.end())));
-  }
-
-  void Add(const Row& row) override {
-    constexpr size_t kSampleRows = 1000;
-    held_.push_back(Cells(row));
-    if (started_ || held_.size() > kSampleRows) Release();
-  }
-
-  void End() override {
-    if (!columns_.empty()) Release();
-    BufferedPrinter::End();
-  }
-
- private:
-  struct Column {
-    size_t width = 0;
-    bool numbers = false;
-  };
-  using Line = std::vector<std::string>;
-
-  // In terminal cells. It relies on a UTF-8 locale.
-  static size_t Width(const std::string& text) {
-    std::wstring wide(text.size(), L'\0');
-    const size_t size = std::mbstowcs(wide.data(), text.c_str(), wide.size());
-    const int width = size > wide.size() ? -1 : wcswidth(wide.data(), size);
-    return width < 0 ? text.size() : static_cast<size_t>(width);
-  }
-
-  Line Cells(const Row& row) {
-    constexpr size_t kMaxPadding = 100;
-    Line line;
-    for (size_t i = 0; i < row.size(); ++i) {
-      const auto* text = std::get_if<std::string>(&row[i]);
-      line.push_back(text != nullptr ? Escape(*text) : Spell(View(row[i])));
-      if (started_) continue;
-      columns_[i].width = std::max(columns_[i].width, std::min(Width(line[i]), kMaxPadding));
-      columns_[i].numbers |=
-          std::holds_alternative<Decimal>(row[i]) || std::holds_alternative<double>(row[i]);
-    }
-    return line;
-  }
-
-  void Release() {
-    if (!std::exchange(started_, true)) {
-      Line rule;
-      for (const Column& column : columns_) rule.emplace_back(column.width, '-');
-      held_.insert(held_.begin() + 1, rule);
-    }
-    for (const Line& line : held_) {
-      std::string text;
-      for (size_t i = 0; i < line.size(); ++i) {
-        const std::string padding(columns_[i].width - std::min(columns_[i].width, Width(line[i])),
-                                  ' ');
-        const bool last = i + 1 == line.size();
-        text += columns_[i].numbers ? padding + line[i] : line[i] + (last ? "" : padding);
-        text += last ? "\n" : "  ";
-      }
-      Write(text);
-    }
-    held_.clear();
-  }
-
-  std::vector<Column> columns_;
-  std::vector<Line> held_;
-  bool started_ = false;
-};
-
 }  // namespace
 
 std::unique_ptr<Printer> Printer::Create(const PrintOptions& options) {
-  if (options.format == Format::kTable) return std::make_unique<TablePrinter>();
+  if (options.format == Format::kTable) return std::make_unique<TablePrinter>(options.max_rows);
+  if (options.format == Format::kChart) return std::make_unique<ChartPrinter>();
   if (options.format == Format::kCsv) return std::make_unique<CsvPrinter>(options.escape_formulas);
   return std::make_unique<JsonPrinter>(options.format == Format::kJsonLines);
 }

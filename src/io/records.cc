@@ -47,6 +47,7 @@ size_t Records::Position(const std::string& column) const {
 }
 
 bool Records::Next(Fields& fields) {
+  if (TimeToReport(watch_, count_++)) watch_({"reading", count_ - 1, file_->ShareRead()});
   while (Read(fields)) {
     for (const std::string& null : nulls_) std::ranges::replace(fields, null, std::string_view());
     if (!std::ranges::all_of(fields, &std::string_view::empty)) return true;

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/progress.h"
 #include "io/text_file.h"
 
 namespace harrow::io {
@@ -19,6 +20,7 @@ struct FileOptions {
   std::vector<std::string> nulls;
   // Is told what was assumed, or looks wrong.
   std::function<void(std::string_view)> note;
+  ProgressWatch watch = {};
 };
 
 // A file of records with named fields: CSV with a header, or JSON Lines.
@@ -41,12 +43,18 @@ class Records {
   // A record with no text is passed over.
   bool Next(Fields& fields);
 
+  // For a later pass over what was read.
+  void Report(std::string_view stage, uint64_t done, uint64_t total) const {
+    if (!TimeToReport(watch_, done)) return;
+    watch_({stage, done, static_cast<double>(done) / static_cast<double>(total)});
+  }
+
   virtual bool HasHeader() const = 0;
   virtual bool UsesSemicolons() const = 0;
 
  protected:
   Records(std::unique_ptr<TextFile> file, const FileOptions& options)
-      : file_(std::move(file)), nulls_(options.nulls) {}
+      : file_(std::move(file)), nulls_(options.nulls), watch_(options.watch) {}
 
   virtual bool Read(Fields& fields) = 0;
   void AddColumn(std::string_view name);
@@ -55,6 +63,8 @@ class Records {
 
  private:
   std::vector<std::string> nulls_;
+  ProgressWatch watch_;
+  uint64_t count_ = 0;
   std::vector<std::string> columns_;
 };
 

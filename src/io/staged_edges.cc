@@ -102,8 +102,10 @@ void StagedEdges::ForEachRow(const std::function<void(RowMutations)>& visit) {
     bytes.Clear();
   };
   std::string last_key;
+  uint64_t done = 0;
   sorter_.ForEach([&](const Sorter::Record& record) {
     if (record.key == last_key) return;
+    records_->Report("writing", done++, edges_);
     last_key = record.key;
     const Cell cell = SortedEdge(record).cell;
     if (!part.empty() && (part[0].cell.row != cell.row || bytes.used_bytes() > kMaxPartBytes)) {

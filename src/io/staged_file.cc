@@ -130,7 +130,9 @@ void StagedFile::CheckSorted() {
   std::string last_key;
   uint64_t last_line = 0;
   Fields fields;
+  uint64_t done = 0;
   sorter_.ForEach([&](const Sorter::Record& record) {
+    records_->Report("checking", done++, rows_);
     const uint64_t line = Unpack(record.data, fields);
     if (record.key == last_key) {
       Fail(Code::kInvalid,
@@ -155,7 +157,9 @@ void StagedFile::ForEachRow(const std::function<void(RowMutations)>& visit) {
   const std::vector<std::pair<std::string_view, size_t>> order(by_name.begin(), by_name.end());
   std::vector<Mutation> row;
   Fields fields;
+  uint64_t done = 0;
   sorter_.ForEach([&](const Sorter::Record& record) {
+    records_->Report("writing", done++, rows_);
     row.clear();
     Unpack(record.data, fields);
     for (const auto& [name, i] : order) {

@@ -15,6 +15,9 @@ TextFile::TextFile(const std::string& path, const std::string& encoding)
       file_(path == "-" ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path.c_str(), "rb"), gzclose),
       buffer_(1 << 20, '\0') {
   if (!file_) FailSystem("open", path);
+  std::error_code no_size;
+  stored_bytes_ = std::filesystem::file_size(path == "-" ? "/dev/stdin" : path, no_size);
+  if (no_size) stored_bytes_ = 0;
   if (!encoding.empty()) {
     iconv_t decoder = iconv_open("UTF-8", encoding.c_str());
     if (reinterpret_cast<intptr_t>(decoder) == -1) {
@@ -29,6 +32,11 @@ TextFile::TextFile(const std::string& path, const std::string& encoding)
       unread_.substr(0, 4).find('\0') != std::string_view::npos) {
     Refuse("the file is binary, or needs --encoding UTF-16");
   }
+}
+
+std::optional<double> TextFile::ShareRead() const {
+  if (stored_bytes_ == 0) return {};
+  return static_cast<double>(gzoffset(file_.get())) / static_cast<double>(stored_bytes_);
 }
 
 void TextFile::Refuse(uint64_t line, std::string_view problem) const {

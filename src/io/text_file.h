@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -23,6 +24,9 @@ class TextFile {
   TextFile(const std::string& path, const std::string& encoding);
 
   const std::string& name() const { return name_; }
+
+  // How much of the file has been read, unless it is a pipe.
+  std::optional<double> ShareRead() const;
 
   // Where the last record began, counting from 1.
   uint64_t line() const { return line_; }
@@ -73,6 +77,7 @@ class TextFile {
   std::string encoded_;
   std::string buffer_;
   std::string_view unread_;
+  uint64_t stored_bytes_ = 0;
   uint64_t line_ = 1;
   uint64_t next_line_ = 1;
 };

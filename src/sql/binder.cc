@@ -9,6 +9,10 @@
 namespace harrow::sql {
 
 Term Binder::Bind(const Syntax& syntax) {
+  return Pointing([&] { return syntax.spot; }, [&] { return BindNode(syntax); });
+}
+
+Term Binder::BindNode(const Syntax& syntax) {
   if (syntax.kind == Syntax::Kind::kLiteral) return Term::Constant(syntax.literal);
   if (syntax.kind == Syntax::Kind::kStar) {
     Fail(Code::kInvalid, "* can stand only alone in SELECT, or in count(*)");

@@ -24,6 +24,8 @@ class Binder {
   virtual Term BindBytes(const Syntax& syntax) { return Bind(syntax); }
 
  private:
+  Term BindNode(const Syntax& syntax);
+
   Program program_;
 };
 

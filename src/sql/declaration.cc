@@ -56,8 +56,14 @@ class DeclarationParser {
     return std::move(result_);
   }
 
+  // The token that was not the expected one; or else the last that was read.
+  Spot Trouble() const {
+    return tokens_[std::min(unexpected_.value_or(at_ - 1), tokens_.size() - 1)].spot();
+  }
+
  private:
-  [[noreturn]] void Expected(std::string_view what) const {
+  [[noreturn]] void Expected(std::string_view what) {
+    unexpected_ = at_;
     Fail(Code::kInvalid, "DECLARE TABLE needs {} {}", what,
          at_ < tokens_.size() ? "where it has " + Quote(tokens_[at_].source) : "at its end");
   }
@@ -206,6 +212,7 @@ class DeclarationParser {
 
   std::vector<Token> tokens_;
   size_t at_ = 0;
+  std::optional<size_t> unexpected_;
   Declaration result_;
   std::set<std::string> names_;
 };
@@ -227,6 +234,11 @@ bool Declared::HasOrderedFormat() const {
 
 Declaration ParseDeclaration(std::string_view sql) {
   return sql.empty() ? Declaration() : DeclarationParser(sql).Run();
+}
+
+Declaration ParseTypedDeclaration(std::string_view sql) {
+  DeclarationParser parser(sql);
+  return Pointing([&] { return parser.Trouble(); }, [&] { return parser.Run(); });
 }
 
 }  // namespace harrow::sql

@@ -46,4 +46,7 @@ struct Declaration {
 // Empty text declares nothing. Throws kInvalid.
 Declaration ParseDeclaration(std::string_view sql);
 
+// The same for the statement at hand, which errors can point into.
+Declaration ParseTypedDeclaration(std::string_view sql);
+
 }  // namespace harrow::sql

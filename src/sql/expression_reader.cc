@@ -76,8 +76,22 @@ std::vector<Syntax> ExpressionReader::ReadAll(JsonField list) {
   return all;
 }
 
+std::optional<Spot> ExpressionReader::SpotOf(Json node) const {
+  uint64_t location = 0;
+  if (node["location"].get(location) != simdjson::SUCCESS) return {};
+  const auto token = std::ranges::lower_bound(tokens_, location, {}, &Token::masked_at);
+  return token == tokens_.end() ? std::nullopt : std::optional(token->spot());
+}
+
 Syntax ExpressionReader::Read(Json wrapper) {
-  const auto [type, node] = *simdjson::dom::object(wrapper).begin();
+  const auto field = *simdjson::dom::object(wrapper).begin();
+  const std::optional<Spot> spot = SpotOf(field.value);
+  Syntax syntax = Pointing([&] { return spot; }, [&] { return ReadNode(field.key, field.value); });
+  syntax.spot = spot;
+  return syntax;
+}
+
+Syntax ExpressionReader::ReadNode(std::string_view type, Json node) {
   if (type == "ParamRef") return {.literal = ReadNumber(node["number"])};
   if (type == "A_Const") return {.literal = ReadConstant(node)};
   if (type == "ColumnRef") return ReadColumn(List(node["fields"]));

@@ -23,6 +23,8 @@ class ExpressionReader {
   std::string table_;  // Or its alias.
 
  private:
+  std::optional<Spot> SpotOf(Json node) const;
+  Syntax ReadNode(std::string_view type, Json node);
   Value ReadNumber(size_t token) const;
   Value ReadConstant(Json node) const;
   Syntax ReadColumn(const std::vector<Json>& parts) const;

@@ -21,7 +21,7 @@ class WordSorter {
       Token token = in_[at_];
       const std::string word = token.Word();
       if (token.kind == Token::Kind::kWord) {
-        CheckConstruct(word);
+        Pointing([&] { return token.spot(); }, [&] { CheckConstruct(word); });
         if (word == "interval" && TakeInterval()) continue;
         if (!IsKeyword(word)) token.kind = Token::Kind::kName;
         open_cases_ += static_cast<int>(token.Is("case")) - static_cast<int>(token.Is("end"));
@@ -143,7 +143,9 @@ MaskedStatement Mask(std::vector<Token> tokens) {
              kMaxOperators);
       }
     } else {
-      Fail(Code::kInvalid, "syntax error at {}; names are quoted with \"", Quote(token.source));
+      const std::string where = Quote(token.source);
+      throw ErrorAt({Code::kInvalid, "syntax error at " + where + "; names are quoted with \""},
+                    token.spot());
     }
   }
   return masked;

@@ -110,7 +110,8 @@ class StatementReader : public ExpressionReader {
     const Syntax syntax = Read(node.value());
     const auto* number = std::get_if<Decimal>(&syntax.literal);
     if (number == nullptr || number->scale != 0 || number->units < 0) {
-      Fail(Code::kInvalid, "{} takes a whole number, 0 or more", clause);
+      Pointing([&] { return syntax.spot; },
+               [&] { Fail(Code::kInvalid, "{} takes a whole number, 0 or more", clause); });
     }
     count = static_cast<uint64_t>(std::min<Int128>(number->units, INT64_MAX));
   }
@@ -123,11 +124,17 @@ class StatementReader : public ExpressionReader {
   }
   const auto token = std::ranges::lower_bound(
       masked.tokens, static_cast<size_t>(error.cursorpos - 1), {}, &Token::masked_at);
-  if (token == masked.tokens.end()) Fail(Code::kInvalid, "syntax error: the SQL ends too early");
+  if (token == masked.tokens.end()) {
+    const Spot last = masked.tokens.back().spot();
+    throw ErrorAt({Code::kInvalid, "syntax error: the SQL ends too early"},
+                  {last.start + last.size, 0});
+  }
   const auto from = token - std::min<ptrdiff_t>(3, token - masked.tokens.begin());
-  Fail(Code::kInvalid, "syntax error at {}, in {}{}", Quote(token->source),
-       Quote({from->source.begin(), token->source.end()}),
-       token->kind == Token::Kind::kWord ? "; if that is a name, put it in double quotes" : "");
+  const std::string problem = fmt::format(
+      "syntax error at {}, in {}{}", Quote(token->source),
+      Quote({from->source.begin(), token->source.end()}),
+      token->kind == Token::Kind::kWord ? "; if that is a name, put it in double quotes" : "");
+  throw ErrorAt({Code::kInvalid, problem}, token->spot());
 }
 
 Statement ParseWithPostgres(std::vector<Token> tokens, const std::vector<Value>& parameters) {
@@ -169,7 +176,7 @@ Statement Parse(std::string_view sql, const std::vector<Value>& parameters) {
   }
   if (tokens[0].Is("declare")) {
     const std::string text(tokens[0].source.begin(), tokens.back().source.end());
-    const Declaration declared = ParseDeclaration(text);
+    const Declaration declared = ParseTypedDeclaration(sql);
     return {Verb::kDeclare, declared.table, declared.empty() ? "" : text};
   }
   if (tokens.size() == 2 && tokens[0].Is("show") && tokens[1].Is("functions")) {
@@ -177,10 +184,10 @@ Statement Parse(std::string_view sql, const std::vector<Value>& parameters) {
   }
   if (tokens[0].Is("with")) Refuse("WITH");
   if (tokens[0].kind == Token::Kind::kWord && !Among(tokens[0].Word(), {"select", "delete"})) {
-    Fail(Code::kUnsupported,
-         "{} is not supported; a statement is SELECT, EXPLAIN, DELETE, DECLARE TABLE or SHOW "
-         "FUNCTIONS",
-         Escape(absl::AsciiStrToUpper(tokens[0].value)));
+    const std::string problem = Escape(absl::AsciiStrToUpper(tokens[0].value)) +
+                                " is not supported; a statement is SELECT, EXPLAIN, DELETE, "
+                                "DECLARE TABLE or SHOW FUNCTIONS";
+    throw ErrorAt({Code::kUnsupported, problem}, tokens[0].spot());
   }
   return ParseWithPostgres(std::move(tokens), parameters);
 }

@@ -7,6 +7,7 @@
 
 #include "base/sort_key.h"
 #include "base/value.h"
+#include "sql/spot.h"
 
 namespace harrow::sql {
 
@@ -22,6 +23,7 @@ struct Syntax {
   Value literal = {};
   bool distinct = false;
   std::vector<Syntax> filter = {};  // Of an aggregate: none, or one.
+  std::optional<Spot> spot = {};
 };
 
 struct SelectItem {
@@ -51,7 +53,7 @@ struct Statement {
   uint64_t offset = 0;
 };
 
-// Throws kInvalid, or kUnsupported naming the construct.
+// Throws kInvalid, or kUnsupported naming the construct; as an ErrorAt where it can.
 Statement Parse(std::string_view sql, const std::vector<Value>& parameters = {});
 
 // Parses what may follow WHERE.

@@ -39,8 +39,9 @@ class Lexer {
     return true;
   }
 
-  // Whether the text ended inside a quote or a comment.
-  bool cut_short() const { return cut_short_; }
+  // The size of a quote or a comment that the text has ended in.
+  size_t unclosed() const { return unclosed_; }
+  bool cut_short() const { return unclosed_ > 0; }
 
  private:
   char At(size_t i) const { return i < rest_.size() ? rest_[i] : '\0'; }
@@ -70,18 +71,19 @@ class Lexer {
       if (rest_.starts_with("--")) Take(rest_.find_first_of("\r\n"));
       if (rest_.starts_with("/*")) {
         const size_t end = rest_.find("*/", 2);
-        cut_short_ = end == std::string_view::npos;
-        Take(cut_short_ ? end : end + 2);
+        if (end == std::string_view::npos) unclosed_ = rest_.size();
+        Take(cut_short() ? end : end + 2);
       }
     }
   }
 
   // A doubled quote stands for one.
   std::string TakeQuoted() {
+    const size_t size = rest_.size();
     const char quote = Take(1)[0];
     for (std::string text;; text += Take(1)) {
       text += Take(rest_.find(quote));
-      cut_short_ = Take(1).empty();
+      if (Take(1).empty()) unclosed_ = size;
       if (At(0) != quote) return text;
     }
   }
@@ -138,7 +140,7 @@ class Lexer {
   }
 
   std::string_view rest_;
-  bool cut_short_ = false;
+  size_t unclosed_ = 0;
 };
 
 std::string HexBytes(const Token& token) {
@@ -146,6 +148,13 @@ std::string HexBytes(const Token& token) {
     Fail(Code::kInvalid, "{} needs pairs of hex digits", Escape(token.source));
   }
   return absl::HexStringToBytes(token.value);
+}
+
+void Settle(Token& token) {
+  if (token.kind == Kind::kString && token.source[0] != '\'') token.value = HexBytes(token);
+  if (token.kind == Kind::kWord && Among(token.source.substr(0, 3), {"‘", "’", "“", "”"})) {
+    Fail(Code::kInvalid, "{} has a curly quote; SQL needs ' or \"", Escape(token.source));
+  }
 }
 
 }  // namespace
@@ -156,15 +165,18 @@ std::vector<Token> Tokenize(std::string_view sql) {
   }
   std::vector<Token> tokens;
   Lexer lexer(sql);
-  for (Token token; lexer.Next(token);) tokens.push_back(std::move(token));
-  if (lexer.cut_short()) Fail(Code::kInvalid, "a quote or a comment in the SQL is never closed");
+  for (Token token; lexer.Next(token);) {
+    token.at = static_cast<size_t>(token.source.begin() - sql.begin());
+    tokens.push_back(std::move(token));
+  }
+  if (lexer.cut_short()) {
+    throw ErrorAt({Code::kInvalid, "a quote or a comment in the SQL is never closed"},
+                  {sql.size() - lexer.unclosed(), lexer.unclosed()});
+  }
   while (!tokens.empty() && tokens.back().Is(";")) tokens.pop_back();
   if (tokens.empty()) Fail(Code::kInvalid, "the statement is empty");
   for (Token& token : tokens) {
-    if (token.kind == Kind::kString && token.source[0] != '\'') token.value = HexBytes(token);
-    if (token.kind == Kind::kWord && Among(token.source.substr(0, 3), {"‘", "’", "“", "”"})) {
-      Fail(Code::kInvalid, "{} has a curly quote; SQL needs ' or \"", Escape(token.source));
-    }
+    Pointing([&] { return token.spot(); }, [&] { Settle(token); });
   }
   return tokens;
 }

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "sql/spot.h"
+
 namespace harrow::sql {
 
 inline constexpr size_t kMaxStatementBytes = 1 << 20;
@@ -17,7 +19,10 @@ struct Token {
   Kind kind;
   std::string value;        // Without quotes.
   std::string_view source;  // As typed.
+  size_t at = 0;            // In the statement.
   size_t masked_at = 0;
+
+  Spot spot() const { return {at, source.size()}; }
 
   // A word in lower case, or a symbol. Empty for any other kind.
   std::string Word() const;

@@ -1,6 +1,7 @@
 """What is particular to the embedded store."""
 
 import os
+import random
 import shutil
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
@@ -42,6 +43,29 @@ def test_a_damaged_file_gives_no_number(store, hfile, cause):
         assert cause in message
 
 
+def test_damage_anywhere_gives_the_right_answer_or_an_error(store, hfile, tmp_path):
+    for n in range(3):
+        store("put", "t", f"row{n}", "d:v", 7_000_001 + n)
+    sql = "SELECT count(*), sum(v), max(v) FROM t"
+    right = store.sql(sql)
+    database = tmp_path / "store/harrow.db"
+    rng = random.Random(1)
+    for path, header in ((database, range(100)), (hfile, range(-4096, -4000))):
+        whole = path.read_bytes()
+        used = [at for at, byte in enumerate(whole) if byte]
+        places = [*header, *rng.sample(used, 60)]
+        refused = 0
+        for damaged in (*(flip(whole, at) for at in places), whole[:-100], whole[:-4096]):
+            path.write_bytes(damaged)
+            outcome = store.query(sql)
+            refused += outcome.status == 1 and path.name in outcome.err
+            assert outcome.status == 1 or outcome.rows == right
+        assert refused > 60
+        path.write_bytes(whole)
+    database.write_bytes(database.read_bytes().replace(b"7000001", b"7000009"))
+    assert "harrow.db is damaged" in store.error("sql", sql)
+
+
 def test_a_missing_file_gives_no_number(store, hfile):
     hfile.unlink()
     assert hfile.name in store.error("sql", COUNT)
@@ -57,6 +81,11 @@ def test_a_newer_format_is_refused(store, hfile, tmp_path):
     with closing(sqlite3.connect(tmp_path / "store/harrow.db")) as database:
         database.execute("PRAGMA user_version = 99")
     assert "upgrade Harrow" in store.error("sql", COUNT)
+
+
+def test_a_store_that_cannot_be_made_is_named(store, tmp_path):
+    (tmp_path / "store").write_text("a file")
+    assert "/store/hfiles: Not a directory" in store.error("create", "t", "d")
 
 
 def test_reading_creates_no_store(store, tmp_path):
@@ -96,7 +125,7 @@ def test_a_write_with_no_room_changes_nothing(store, hfile):
         assert list(hfile.parent.iterdir()) == [hfile]
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_a_stored_fixture_opens_whole(store, tmp_path, version):
     """tests/stores/README.md says what is in it."""
     shutil.copytree(ROOT / f"tests/stores/format-{version}", tmp_path / "store")
@@ -105,7 +134,7 @@ def test_a_stored_fixture_opens_whole(store, tmp_path, version):
     for _ in range(2):
         assert store.sql(sql) == rows
         assert store.sql("SELECT value FROM versions(history)") == [("third",), ("second",)]
-        if version == 2:
+        if version >= 2:
             assert look_up(store, f"{sql} WHERE name = 'Leeds'") == rows[1:]
         for table in ("t", "history"):
             store("compact", table)

@@ -1,10 +1,12 @@
 """Indexes, on both hosts: a look-up gives what a scan gives."""
 
+import shutil
 import sqlite3
 from contextlib import closing
 
 import pytest
 
+from harness import ROOT
 from harness.indexes import choice, look_up, states, verify
 
 SPELLINGS = ("7", "07", "+7", "7.0", "7.", "70e-1", "0.7E1", ".7e1", "700.0e-2")
@@ -135,6 +137,9 @@ def test_only_an_index_changes_a_stores_format(store, tmp_path):
         with closing(sqlite3.connect(tmp_path / "store/harrow.db")) as database:
             return database.execute(sql).fetchone()[0]
 
+    shutil.copytree(ROOT / "tests/stores/format-1", tmp_path / "store")
+    for table in ("t", "history"):
+        store("drop", table)
     store("load", "t", "-", "--key=id", input="id,city\na,x\nb,y\n")
     store("put", "t", "c", "d:city", "x")
     cells = store.scan("t")

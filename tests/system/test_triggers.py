@@ -1,11 +1,13 @@
 """Triggers, on both hosts."""
 
+import shutil
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
 
+from harness import ROOT
 from harness.indexes import look_up, verify
 from harness.plugins import EXAMPLES, PLUGINS
 from harness.stock import StockError, put
@@ -114,8 +116,25 @@ def test_a_crash_or_a_hang_fails_the_write(host, table):
     harrow("put", table, "a", "d:do", "crash")
 
 
+def test_a_load_that_crashes_a_trigger_leaves_nothing_in_a_store(store):
+    for table in ("t", "t_audit"):
+        store("create", table, "d")
+    store("put", "t", "old", "d:v", 1)
+    store("index", "create", "t", "d:id")
+    for plugin in (TRIGGERS, EXAMPLES / "audit.so"):
+        store("plugin", "add", "t", plugin)
+    rows = "id,do\n" + "".join(f"{n:05},nothing\n" for n in range(30_000))
+    load = store.given("load", "t", "-", "--key=id", "--replace")
+    assert "crashed" in load.error(input=rows + "last,crash\n")
+    assert (contents(store, "t"), contents(store, "t_audit")) == ({("old", "v"): "1"}, {})
+    load(input=rows + "last,delete t_audit a\n")
+    assert store.rows("count", "t") == [(30_001, 60_002)]
+    assert store.rows("count", "t_audit")[0][1] == 60_002
+    assert look_up(store, "SELECT do FROM t WHERE id = '29999'") == [("nothing",)]
+
+
 def test_a_trigger_keeps_older_releases_out_of_a_store(store, tmp_path):
-    store("create", "t", "d")
+    shutil.copytree(ROOT / "tests/stores/format-1", tmp_path / "store")
     store("plugin", "add", "t", TRIGGERS)
     with closing(sqlite3.connect(tmp_path / "store/harrow.db")) as database:
         assert database.execute("PRAGMA user_version").fetchone() == (2,)

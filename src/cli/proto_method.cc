@@ -1,4 +1,4 @@
-#include "io/proto_method.h"
+#include "cli/proto_method.h"
 
 #include <google/protobuf/compiler/importer.h>
 #include <google/protobuf/dynamic_message.h>
@@ -6,7 +6,7 @@
 
 #include "base/escape.h"
 
-namespace harrow::io {
+namespace harrow::cli {
 namespace {
 
 namespace proto = google::protobuf;
@@ -26,10 +26,10 @@ void AddFile(const proto::FileDescriptor& file, proto::FileDescriptorSet& set) {
   file.CopyTo(set.add_file());
 }
 
-Document ReadMessage(const proto::Message& message);
+io::Document ReadMessage(const proto::Message& message);
 
 // `index` is -1 unless the field is repeated.
-Document ReadField(const proto::Message& message, const Field* field, int index) {
+io::Document ReadField(const proto::Message& message, const Field* field, int index) {
   const proto::Reflection& in = *message.GetReflection();
 #define HARROW_GET(Type) \
   (index < 0 ? in.Get##Type(message, field) : in.GetRepeated##Type(message, field, index))
@@ -58,16 +58,16 @@ Document ReadField(const proto::Message& message, const Field* field, int index)
 #undef HARROW_GET
 }
 
-Document ReadMessage(const proto::Message& message) {
-  Document record{Document::Kind::kRecord};
+io::Document ReadMessage(const proto::Message& message) {
+  io::Document record{io::Document::Kind::kRecord};
   const proto::Reflection& in = *message.GetReflection();
   for (int i = 0; i < message.GetDescriptor()->field_count(); ++i) {
     const Field* field = message.GetDescriptor()->field(i);
-    Document value;
+    io::Document value;
     if (field->is_repeated()) {
-      value.kind = field->is_map() ? Document::Kind::kMap : Document::Kind::kList;
+      value.kind = field->is_map() ? io::Document::Kind::kMap : io::Document::Kind::kList;
       for (int k = 0; k < in.FieldSize(message, field); ++k) {
-        Document item = ReadField(message, field, k);
+        io::Document item = ReadField(message, field, k);
         field->is_map() ? value.Add(item.items[0], item.items[1])
                         : value.items.push_back(std::move(item));
       }
@@ -161,7 +161,7 @@ std::string ProtoFiles::RequestFromJson(const std::string& method, const std::st
   return request->SerializeAsString();
 }
 
-Document ProtoFiles::ReadReply(const std::string& method, const std::string& bytes) const {
+io::Document ProtoFiles::ReadReply(const std::string& method, const std::string& bytes) const {
   proto::DynamicMessageFactory factory;
   const std::unique_ptr<proto::Message> reply(
       factory.GetPrototype(Find(method).output_type())->New());
@@ -171,4 +171,4 @@ Document ProtoFiles::ReadReply(const std::string& method, const std::string& byt
   return ReadMessage(*reply);
 }
 
-}  // namespace harrow::io
+}  // namespace harrow::cli

@@ -9,7 +9,7 @@
 
 #include "io/document.h"
 
-namespace harrow::io {
+namespace harrow::cli {
 
 // A serialised FileDescriptorSet of a .proto file, last, and of what it imports from its folder.
 std::string CompileProto(const std::filesystem::path& file);
@@ -24,7 +24,7 @@ class ProtoFiles {
   std::string RequestFromJson(const std::string& method, const std::string& json) const;
 
   // A record with every field, in order. One that is absent is NULL.
-  Document ReadReply(const std::string& method, const std::string& bytes) const;
+  io::Document ReadReply(const std::string& method, const std::string& bytes) const;
 
  private:
   const google::protobuf::MethodDescriptor& Find(const std::string& method) const;
@@ -34,4 +34,4 @@ class ProtoFiles {
   const google::protobuf::FileDescriptor* last_ = nullptr;
 };
 
-}  // namespace harrow::io
+}  // namespace harrow::cli

@@ -1,0 +1,100 @@
+// The part of the API that says what a table runs: the shim, plugins, triggers and indexes.
+#include "api/state.h"
+#include "base/names.h"
+#include "client/plugins.h"
+#include "hbase/catalog.h"
+#include "hbase/deploy.h"
+#include "index/verify.h"
+#include "tasks/listings.h"
+
+namespace harrow {
+namespace {
+
+// Null on the embedded store, which has the engine built in.
+hbase::Session* SessionFor(tasks::Connection& connection, const std::string& table) {
+  if (connection.session() == nullptr) connection.cluster().Open(table);
+  return connection.session();
+}
+
+}  // namespace
+
+void Client::Attach(const std::string& table, const AttachOptions& options) {
+  Lease lease(*state_);
+  if (hbase::Session* session = SessionFor(lease.connection(), TableName(table))) {
+    hbase::Attach(*session, TableName(table),
+                  {hbase::JarUri(options.jar), options.aggregate_service, options.dry_run});
+  }
+}
+
+void Client::Detach(const std::string& table) {
+  Lease lease(*state_);
+  if (hbase::Session* session = SessionFor(lease.connection(), TableName(table))) {
+    hbase::Detach(*session, TableName(table));
+  }
+}
+
+Answer Client::Doctor(const std::string& table) {
+  Lease lease(*state_);
+  return lease.Collect([&](client::ResultSink& sink) {
+    tasks::Diagnose(lease.connection(), table.empty() ? "" : TableName(table), sink);
+  });
+}
+
+void Client::SetPaused(bool paused) {
+  Lease lease(*state_);
+  hbase::Session* session = lease.connection().session();
+  if (session == nullptr) Fail(Code::kUnsupported, "only a cluster has the switch");
+  hbase::SetPaused(*session, paused);
+}
+
+void Client::AddPlugin(const std::string& table, const std::filesystem::path& file,
+                       const std::string& name) {
+  client::AddPlugin(Lease(*state_).cluster(), TableName(table),
+                    name.empty() ? file.stem().native() : name, client::ReadPlugin(file));
+}
+
+void Client::RemovePlugin(const std::string& table, const std::string& name) {
+  client::RemovePlugin(Lease(*state_).cluster(), TableName(table), name);
+}
+
+Answer Client::Plugins(const std::string& table) {
+  Lease lease(*state_);
+  return lease.Collect(
+      std::bind_front(tasks::ListPlugins, lease.cluster().Open(TableName(table))->info()));
+}
+
+Answer Client::Triggers(const std::string& table) {
+  Lease lease(*state_);
+  return lease.Collect(
+      std::bind_front(tasks::ListTriggers, lease.cluster().Open(TableName(table))->info()));
+}
+
+void Client::SwitchTriggers(const std::string& table, bool enabled,
+                            const std::optional<std::string>& name) {
+  client::SwitchTriggers(Lease(*state_).cluster(), TableName(table), name, enabled);
+}
+
+void Client::CreateIndex(const std::string& table, const std::string& column) {
+  Lease lease(*state_);
+  index::Build(lease.cluster(), index::Target::Of(TableName(table), column),
+               index::BuildMode::kCreate, lease.options, lease.stats, [](const auto&) {});
+}
+
+void Client::RebuildIndex(const std::string& table, const std::string& column) {
+  Lease lease(*state_);
+  index::Build(lease.cluster(), index::Target::Of(TableName(table), column),
+               index::BuildMode::kRebuild, lease.options, lease.stats, [](const auto&) {});
+}
+
+IndexCounts Client::VerifyIndex(const std::string& table, const std::string& column) {
+  Lease lease(*state_);
+  const index::Verdict verdict = index::Verify(
+      lease.cluster(), index::Target::Of(TableName(table), column), lease.options, lease.stats);
+  return {verdict.entries, verdict.stale, verdict.missing};
+}
+
+void Client::DropIndex(const std::string& table, const std::string& column) {
+  index::Drop(Lease(*state_).cluster(), index::Target::Of(TableName(table), column));
+}
+
+}  // namespace harrow

@@ -1,0 +1,178 @@
+// The part of the API that makes, fills and changes tables.
+#include <set>
+
+#include "api/state.h"
+#include "base/names.h"
+#include "client/sweep.h"
+#include "tasks/copy.h"
+#include "tasks/load.h"
+
+namespace harrow {
+namespace {
+
+std::set<std::string> EachOnce(const std::vector<std::string>& given) {
+  std::set<std::string> all;
+  for (const std::string& item : given) {
+    if (!all.insert(item).second) Fail(Code::kInvalid, "{} is given twice", Quote(item));
+  }
+  return all;
+}
+
+Mutation MutationOf(const Edit& edit) {
+  CheckRowKey(edit.row);
+  const std::string_view column = edit.column;
+  const size_t colon = column.find(':');
+  Mutation mutation{column.substr(0, colon),
+                    {.row = edit.row, .timestamp = edit.timestamp.value_or(kEndOfTime)}};
+  if (mutation.cell.timestamp < 0) Fail(Code::kInvalid, "a timestamp cannot be below 0");
+  if (!column.empty()) CheckFamilyName(mutation.family);
+  if (colon == std::string_view::npos) {
+    if (edit.value) Fail(Code::kInvalid, "write the column as family:qualifier");
+    mutation.cell.type = CellType::kDeleteFamily;
+    return mutation;
+  }
+  mutation.cell.qualifier = column.substr(colon + 1);
+  if (edit.value) {
+    mutation.cell.value = *edit.value;
+  } else {
+    mutation.cell.type = CellType::kDeleteColumn;
+  }
+  if (edit.row.size() + column.size() + mutation.cell.value.size() > kMaxValueBytes) {
+    Fail(Code::kInvalid, "row {} passes the limit of {} MiB for a cell", Quote(edit.row),
+         kMaxCellBytes >> 20);
+  }
+  return mutation;
+}
+
+// Their order within a row would count on one host and not on another.
+void CheckIndependent(const Mutation& a, const Mutation& b) {
+  const bool mixed = (a.cell.type == CellType::kPut) != (b.cell.type == CellType::kPut);
+  if (a.cell.row != b.cell.row || (!mixed && !a.family.empty() &&
+                                   std::tie(a.family, a.cell.qualifier, a.cell.timestamp) !=
+                                       std::tie(b.family, b.cell.qualifier, b.cell.timestamp))) {
+    return;
+  }
+  Fail(Code::kInvalid, "row {} has puts beside deletes, or edits that overlap; write them in turn",
+       Quote(a.cell.row));
+}
+
+tasks::Loading LoadingOf(const std::string& table, const std::filesystem::path& file,
+                         const FileOptions& options, Deadline deadline, Loaded& result) {
+  if (options.separator &&
+      (*options.separator < 0 ||
+       std::string_view("\"\r\n").find(*options.separator) != std::string_view::npos)) {
+    Fail(Code::kInvalid, "a separator is an ASCII character, but no quote or line end");
+  }
+  return {TableName(table),
+          {file, options.encoding, options.separator, options.header_line, options.nulls,
+           [&result](std::string_view note) { result.notes.emplace_back(note); }},
+          options.mode == FileOptions::Mode::kAppend,
+          options.mode == FileOptions::Mode::kReplace,
+          deadline};
+}
+
+client::SweepTarget SweepTargetOf(const std::string& table, const CellChoice& cells) {
+  client::SweepTarget target{
+      TableName(table), {cells.range.start, cells.range.stop}, {}, cells.columns};
+  if (!cells.where.empty()) target.where = sql::ParseCondition(cells.where);
+  return target;
+}
+
+}  // namespace
+
+std::vector<std::string> Client::Tables() { return Lease(*state_).cluster().ListTables(); }
+
+void Client::Create(const std::string& table, const std::vector<std::string>& families,
+                    const TableOptions& options) {
+  const int64_t ttl = options.ttl.value_or(std::chrono::seconds(1)).count();
+  if (families.empty() || options.versions < 1 || ttl < 1 || ttl >= INT32_MAX) {
+    Fail(Code::kInvalid, "a table needs a family, one version or more, and any TTL from 1 to {} s",
+         INT32_MAX - 1);
+  }
+  TableLayout layout;
+  for (const std::string& name : EachOnce(families)) {
+    CheckFamilyName(name);
+    layout.families.push_back({.name = name,
+                               .versions = options.versions,
+                               .ttl_ms = options.ttl ? ttl * 1000 : kEndOfTime});
+  }
+  for (const std::string& key : EachOnce(options.splits)) {
+    CheckRowKey(key);
+    layout.splits.push_back(key);
+  }
+  Lease(*state_).cluster().Create(TableName(table), layout);
+}
+
+void Client::Flush(const std::string& table) { Lease(*state_).cluster().Flush(TableName(table)); }
+void Client::Compact(const std::string& table) {
+  Lease(*state_).cluster().Compact(TableName(table));
+}
+void Client::Drop(const std::string& table) { Lease(*state_).cluster().Drop(TableName(table)); }
+
+void Client::Write(const std::string& table, const std::vector<Edit>& edits) {
+  if (edits.empty()) return;
+  std::vector<Mutation> rows;
+  std::ranges::transform(edits, std::back_inserter(rows), MutationOf);
+  std::ranges::sort(rows, {}, [](const Mutation& it) {
+    return std::tie(it.cell.row, it.family, it.cell.qualifier, it.cell.timestamp);
+  });
+  for (size_t i = 1; i < rows.size(); ++i) CheckIndependent(rows[i - 1], rows[i]);
+  Lease(*state_).cluster().Write(TableName(table), rows);
+}
+
+Loaded Client::Load(const std::string& table, const std::filesystem::path& file,
+                    const RowLayout& layout, const FileOptions& options) {
+  io::StagingOptions staging{
+      {.decimal_mark = layout.decimal_mark.value_or(0), .date_format = layout.date_format},
+      layout.family,
+      layout.key};
+  if (layout.decimal_mark && layout.decimal_mark != '.' && layout.decimal_mark != ',') {
+    Fail(Code::kInvalid, "the decimal mark is a point or a comma");
+  }
+  for (const auto& [column, type] : layout.types) staging.types[column] = io::KindNamed(type);
+  for (const auto& [column, form] : layout.binary)
+    staging.binary[column] = &io::BinaryFormNamed(form);
+  Lease lease(*state_);
+  Loaded result;
+  result.count = tasks::LoadRows(
+      lease.cluster(), LoadingOf(table, file, options, lease.options.deadline, result), staging);
+  return result;
+}
+
+Loaded Client::LoadEdges(const std::string& table, const std::filesystem::path& file,
+                         const EdgeLayout& layout, const FileOptions& options) {
+  Lease lease(*state_);
+  Loaded result;
+  result.count = tasks::LoadEdges(
+      lease.cluster(), LoadingOf(table, file, options, lease.options.deadline, result),
+      {layout.from, layout.to, layout.label, layout.value, layout.both_ways});
+  return result;
+}
+
+uint64_t Client::Copy(const std::string& table, Client& to, const CopyOptions& options) {
+  Lease source(*state_);
+  Lease target(*to.state_);
+  return tasks::Copy(source.connection(), target.connection(),
+                     {TableName(table), options.name.empty() ? "" : TableName(options.name),
+                      options.jar, options.attach, options.replace},
+                     source.options, source.stats);
+}
+
+Answer Client::Count(const std::string& table, const CellChoice& cells) {
+  Lease lease(*state_);
+  return lease.Collect([&](client::ResultSink& sink) {
+    client::Sweep(lease.cluster(), SweepTargetOf(table, cells), client::SweepMode::kCount,
+                  lease.options, lease.stats, sink);
+  });
+}
+
+Answer Client::Purge(const std::string& table, const CellChoice& cells, bool dry_run) {
+  Lease lease(*state_);
+  return lease.Collect([&](client::ResultSink& sink) {
+    client::Sweep(lease.cluster(), SweepTargetOf(table, cells),
+                  dry_run ? client::SweepMode::kDryRun : client::SweepMode::kDelete, lease.options,
+                  lease.stats, sink);
+  });
+}
+
+}  // namespace harrow

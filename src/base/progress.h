@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string_view>
+
+namespace harrow {
+
+// How far one stage of a long job has come.
+struct Progress {
+  std::string_view stage;  // Such as "reading".
+  uint64_t rows = 0;
+  std::optional<double> share = {};  // From 0 to 1; an estimate.
+};
+
+// May be empty. It is called often, perhaps from other threads, but never from two at once.
+using ProgressWatch = std::function<void(const Progress&)>;
+
+// For a loop that takes one row at a time.
+inline bool TimeToReport(const ProgressWatch& watch, uint64_t rows) {
+  constexpr uint64_t kRowsPerReport = 1024;
+  return rows % kRowsPerReport == 0 && watch;
+}
+
+}  // namespace harrow

@@ -1,0 +1,81 @@
+#include "cli/arguments.h"
+#include "cli/commands.h"
+#include "cli/prompt.h"
+#include "client/statement.h"
+#include "io/width.h"
+#include "sql/spot.h"
+
+namespace harrow::cli {
+namespace {
+
+// The line of the statement that holds the spot, or a part of it, with a mark below.
+std::string Underlined(std::string_view statement, sql::Spot spot) {
+  constexpr size_t kContextBytes = 36;
+  const auto whole_character = [&](size_t at) {
+    while (at < statement.size() && (statement[at] & 0xC0) == 0x80) ++at;
+    return at;
+  };
+  const size_t start = std::min(spot.start, statement.size());
+  const size_t line_start = statement.substr(0, start).find_last_of("\r\n") + 1;
+  const size_t line_end = std::min(statement.find_first_of("\r\n", start), statement.size());
+  const size_t end =
+      std::min(whole_character(start + std::min(spot.size, kContextBytes)), line_end);
+  const size_t from = whole_character(start - std::min(start - line_start, kContextBytes));
+  const size_t to = std::min(whole_character(end + kContextBytes), line_end);
+  const auto shown = [&](size_t first, size_t last) {
+    std::string text(statement.substr(first, last - first));
+    std::ranges::replace(text, '\t', ' ');
+    return Escape(text);
+  };
+  const std::string before =
+      (from > line_start ? "  …" : "  ") + shown(std::min(from, start), start);
+  return fmt::format("{}{}{}\n{}{}", before, shown(start, to), to < line_end ? "…" : "",
+                     std::string(io::Width(before), ' '),
+                     std::string(std::max<size_t>(io::Width(shown(start, end)), 1), '^'));
+}
+
+struct SqlCommand {
+  std::optional<std::string> statement;
+  bool dry_run = false;
+
+  void Declare(CLI::App& app) {
+    AddParsed(app, "STATEMENT", "",
+              "What to run. Without it: a prompt, or statements that end in ; from the input",
+              [this](const std::string& text) { statement = text; });
+    app.add_flag("--dry-run", dry_run, "Have a DELETE only count what it would delete");
+  }
+
+  void Run(Context& context) const {
+    const auto execute = [&](std::string_view text) {
+      try {
+        RunParsed(context, sql::Parse(text));
+      } catch (const sql::ErrorAt& error) {
+        Fail(error.code(), "{}\n{}", error.what(), Underlined(text, error.spot()));
+      }
+    };
+    statement ? execute(*statement) : ReadStatements(context, execute);
+  }
+
+  void RunParsed(Context& context, sql::Statement parsed) const {
+    if (parsed.verb == sql::Verb::kDelete) {
+      return RunSweep(context, {.table = TableName(parsed.table), .where = parsed.where},
+                      dry_run ? client::SweepMode::kDryRun : client::SweepMode::kDelete);
+    }
+    if (dry_run && parsed.verb == sql::Verb::kDeclare) {
+      Fail(Code::kUsage, "--dry-run is for DELETE");
+    }
+    context.Print([&](client::ResultSink& sink) {
+      Cluster& cluster = context.cluster();
+      client::RunStatement(cluster, std::move(parsed), context.StartClock(), context.stats(), sink);
+    });
+  }
+};
+
+}  // namespace
+
+void AddSqlCommand(CLI::App& app, Context& context) {
+  AddCommand<SqlCommand>(app, context, "sql", "Run a query, or open a prompt",
+                         "sql \"SELECT info:location, sum(info:chunksize) FROM file GROUP BY 1\"");
+}
+
+}  // namespace harrow::cli

@@ -1,0 +1,49 @@
+#include "embedded/files.h"
+
+#include <absl/strings/numbers.h>
+#include <fcntl.h>
+#include <sys/file.h>
+
+namespace harrow::embedded {
+
+std::filesystem::path Files::PathOf(int64_t id) const {
+  return folder_ / fmt::format("{:010}.hfile", id);
+}
+
+hfile::Reader Files::Open(int64_t id) const {
+  return hfile::Reader(File::Open(PathOf(id), O_RDONLY));
+}
+
+hfile::Writer Files::Create(int64_t id, const std::string& family) const {
+  return {File::Open(PathOf(id), O_WRONLY | O_CREAT | O_EXCL), family};
+}
+
+void Files::Finish(hfile::Writer& writer) const {
+  writer.Finish();
+  File::Open(folder_, O_RDONLY).Sync();
+}
+
+void Files::Change(const Catalog& catalog, const std::function<void()>& work) const {
+  OnDisk([&] { std::filesystem::create_directories(folder_); });
+  const File lock = File::Open(lock_, O_RDWR | O_CREAT);
+  if (TEMP_FAILURE_RETRY(flock(lock.descriptor(), LOCK_EX)) != 0) FailSystem("lock", lock.name());
+  const auto sweep = [&] { OnDisk([&] { Sweep(catalog); }); };
+  try {
+    work();
+  } catch (const Error&) {
+    sweep();
+    throw;
+  }
+  sweep();
+}
+
+void Files::Sweep(const Catalog& catalog) const {
+  for (const std::filesystem::path& path : std::filesystem::directory_iterator(folder_)) {
+    int64_t id = 0;
+    if (absl::SimpleAtoi(path.stem().native(), &id) && path == PathOf(id) && !catalog.HasFile(id)) {
+      std::filesystem::remove(path);
+    }
+  }
+}
+
+}  // namespace harrow::embedded

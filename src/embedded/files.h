@@ -1,0 +1,52 @@
+// SQLite protects the catalog but not the files, so every change to them goes: write and sync the
+// new file and its folder, commit, and only then unlink what the catalog no longer names. One lock
+// file keeps such changes apart. Readers take no lock.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+
+#include "base/error.h"
+#include "base/escape.h"
+#include "embedded/catalog.h"
+#include "hfile/reader.h"
+#include "hfile/writer.h"
+
+namespace harrow::embedded {
+
+// Turns what std::filesystem throws into kIo.
+template <class Work>
+auto OnDisk(Work work) {
+  try {
+    return work();
+  } catch (const std::filesystem::filesystem_error& error) {
+    Fail(Code::kIo, "cannot use {}: {}", Escape(error.path1().native()), error.code().message());
+  }
+}
+
+// The HFiles of a store.
+class Files {
+ public:
+  explicit Files(const std::filesystem::path& store)
+      : folder_(store / "hfiles"), lock_(store / "harrow.lock") {}
+
+  const std::filesystem::path& folder() const { return folder_; }
+
+  hfile::Reader Open(int64_t id) const;
+
+  // Runs `work` under the lock. Whether it succeeds or not, files that are not live are removed.
+  void Change(const Catalog& catalog, const std::function<void()>& work) const;
+
+  // These two are for such work.
+  hfile::Writer Create(int64_t id, const std::string& family) const;
+  void Finish(hfile::Writer& writer) const;
+
+ private:
+  std::filesystem::path PathOf(int64_t id) const;
+  void Sweep(const Catalog& catalog) const;
+
+  std::filesystem::path folder_;
+  std::filesystem::path lock_;
+};
+
+}  // namespace harrow::embedded

@@ -1,0 +1,93 @@
+#include "embedded/loader.h"
+
+#include "base/byte_reader.h"
+#include "base/sort_key.h"
+#include "embedded/writes.h"
+#include "host/errors.h"
+#include "host/index_table.h"
+
+namespace harrow::embedded {
+
+void Loader::AddSorted(const TableInfo& table, const Import& import) {
+  const Stamp stamp = catalog_.TakeStamp();
+  hfile::Writer writer = files_.Create(stamp.sequence, import.family);
+  import.for_each_row([&](RowMutations row) {
+    for (const Mutation& mutation : row) {
+      writer.Add(Stamped(mutation.cell, stamp));
+      if (!table.indexes.empty()) AddEntries(table, mutation, stamp);
+    }
+  });
+  Keep({table.name, import.family}, stamp.sequence, writer);
+}
+
+void Loader::Add(const TableInfo& table, std::span<const Mutation> cells) {
+  const Stamp stamp = catalog_.TakeStamp();
+  for (const Mutation& mutation : cells) {
+    CheckFamily(table, mutation.family);
+    Sort({table.name, std::string(mutation.family)}, Stamped(mutation.cell, stamp));
+    AddEntries(table, mutation, stamp);
+  }
+}
+
+void Loader::AddEntries(const TableInfo& table, const Mutation& mutation, const Stamp& stamp) {
+  for (const pb::Index& index : table.indexes) {
+    if (!NeedsEntry(mutation, index)) continue;
+    const std::string entry = MakeEntry(mutation.cell.value, mutation.cell.row);
+    const EntryCell cell(entry);
+    Sort({IndexTableName(index), kEntryFamily}, Stamped({cell.key, cell.qualifier}, stamp));
+  }
+}
+
+// The key is in HBase's order.
+void Loader::Sort(const Home& home, const Cell& cell) {
+  key_.clear();
+  record_.clear();
+  for (const std::string_view part : {cell.row, cell.qualifier}) {
+    AppendSortKey(key_, part);
+    AppendDelimited(record_, part);
+  }
+  for (const uint64_t number :
+       {static_cast<uint64_t>(cell.timestamp), static_cast<uint64_t>(cell.type), cell.sequence}) {
+    AppendBig<uint64_t>(key_, ~number);
+    AppendVLong(record_, number);
+  }
+  unsorted_[home].Add({key_, record_.append(cell.value)});
+}
+
+void Loader::Keep(const Home& home, int64_t id, hfile::Writer& writer) {
+  files_.Finish(writer);
+  finished_.emplace_back(home, id);
+}
+
+void Loader::Commit(const std::string& table, const Import& import) {
+  for (auto& [home, cells] : unsorted_) {
+    const int64_t id = catalog_.TakeStamp().sequence;
+    hfile::Writer writer = files_.Create(id, home.second);
+    cells.ForEach([&](const Sorter::Record& record) {
+      ByteReader in(record.data);
+      Cell cell{in.Delimited(), in.Delimited()};
+      cell.timestamp = in.VLong();
+      cell.type = static_cast<CellType>(in.VLong());
+      cell.sequence = static_cast<uint64_t>(in.VLong());
+      cell.value = in.rest();
+      writer.Add(cell);
+    });
+    Keep(home, id, writer);
+  }
+  catalog_.Commit([&] {
+    if (!catalog_.Find(table)) catalog_.AddTable(table, {});
+    const TableEntry entry = catalog_.Find(table).value_or(TableEntry());
+    if (!std::ranges::binary_search(entry.info.families, import.family)) {
+      catalog_.AddFamily(entry.id, {.name = import.family});
+    }
+    if (import.replace) catalog_.RemoveRows(entry.id);
+    catalog_.SetSchema(entry.id, import.schema);
+    for (const auto& [home, id] : finished_) {
+      // Only an index can lack its table, and it is then not used.
+      if (const auto owner = catalog_.Find(home.first))
+        catalog_.AddFile(owner->id, home.second, id);
+    }
+  });
+}
+
+}  // namespace harrow::embedded

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <map>
+
+#include "base/sorter.h"
+#include "embedded/files.h"
+
+namespace harrow::embedded {
+
+// Gathers the cells of a load, with their index entries and the writes of their triggers, into new
+// files that one transaction makes live. Use it within Files::Change().
+class Loader {
+ public:
+  Loader(Catalog& catalog, const Files& files) : catalog_(catalog), files_(files) {}
+
+  // For a table that has no triggers.
+  void AddSorted(const TableInfo& table, const Import& import);
+
+  // In any order. They come after all that was added before.
+  void Add(const TableInfo& table, std::span<const Mutation> cells);
+
+  // Creates the table and the family if they are missing.
+  void Commit(const std::string& table, const Import& import);
+
+ private:
+  using Home = std::pair<std::string, std::string>;  // Table and family.
+
+  void AddEntries(const TableInfo& table, const Mutation& mutation, const Stamp& stamp);
+  void Sort(const Home& home, const Cell& cell);
+  void Keep(const Home& home, int64_t id, hfile::Writer& writer);
+
+  Catalog& catalog_;
+  const Files& files_;
+  std::map<Home, Sorter> unsorted_;
+  std::vector<std::pair<Home, int64_t>> finished_;
+  std::string key_;
+  std::string record_;
+};
+
+}  // namespace harrow::embedded

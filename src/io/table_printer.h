@@ -1,0 +1,38 @@
+#pragma once
+
+#include <deque>
+#include <string>
+#include <vector>
+
+#include "io/buffered_printer.h"
+
+namespace harrow::io {
+
+// Columns take their widths from the first rows; later rows are streamed.
+class TablePrinter : public BufferedPrinter {
+ public:
+  explicit TablePrinter(uint64_t max_rows = 0) : max_rows_(max_rows) {}
+
+  void Begin(const std::vector<std::string>& labels) override;
+  void Add(const Row& row) override;
+  void End() override;
+
+ private:
+  struct Column {
+    size_t width = 0;
+    bool numbers = false;
+  };
+  using Line = std::vector<std::string>;
+
+  void Hold(const Row& row);
+  void Release();
+
+  uint64_t max_rows_;
+  uint64_t rows_ = 0;
+  std::vector<Column> columns_;
+  std::vector<Line> held_;
+  std::deque<Row> last_rows_;
+  bool started_ = false;
+};
+
+}  // namespace harrow::io

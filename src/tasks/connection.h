@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "embedded/store.h"
+#include "hbase/session.h"
+
+namespace harrow::tasks {
+
+// Where tables are.
+struct Place {
+  enum class Kind { kStore, kHBase, kHFiles };
+
+  Kind kind = Kind::kStore;
+  std::string where;
+  std::optional<std::string> user = {};
+};
+
+// Serves one request at a time.
+class Connection {
+ public:
+  explicit Connection(const Place& place, embedded::TriggerWatch watch = {});
+
+  Cluster& cluster() { return *cluster_; }
+  hbase::Session* session() { return session_.get(); }  // Null but on HBase.
+
+  void SetDeadline(Deadline deadline) {
+    if (session_) session_->rpc.set_deadline(deadline);
+  }
+
+ private:
+  std::unique_ptr<hbase::Session> session_;
+  std::unique_ptr<Cluster> cluster_;
+};
+
+}  // namespace harrow::tasks

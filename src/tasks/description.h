@@ -1,0 +1,25 @@
+#pragma once
+
+#include "client/read.h"
+#include "io/survey.h"
+
+namespace harrow::tasks {
+
+// A table's families, regions, indexes, columns and likely encodings, from a sample.
+class Description {
+ public:
+  Description(Cluster& cluster, const std::string& table, const client::ReadOptions& options);
+
+  void List(bool with_declaration, client::ResultSink& sink) const;
+
+  bool guessed() const { return table_->info().declaration().empty(); }
+  std::string Declaration() const;
+  const std::vector<std::string>& notes() const { return notes_; }
+
+ private:
+  std::unique_ptr<Table> table_;
+  io::Survey survey_;
+  std::vector<std::string> notes_;
+};
+
+}  // namespace harrow::tasks

@@ -1,0 +1,73 @@
+#include "tasks/load.h"
+
+#include "base/names.h"
+#include "client/read.h"
+#include "host/errors.h"
+#include "io/binary_declaration.h"
+#include "walk/label.h"
+
+namespace harrow::tasks {
+namespace {
+
+// A load of edges looks only at the table's edges, and any other load only at the rest.
+void PrepareToJoin(const Loading& loading, Table& existing, bool edges) {
+  pb::Request own;
+  pb::Request others;
+  for (const std::string& family : existing.info().families) {
+    ((family == walk::kEdgeFamily) == edges ? own : others).add_families(family);
+  }
+  const auto holds = [&](const pb::Request& part) {
+    return (!part.families().empty() || existing.info().families.empty()) &&
+           client::HasRows(existing, {.deadline = loading.deadline}, part);
+  };
+  const std::string_view noun = edges ? "edges" : "rows";
+  if (loading.replace && !others.families().empty() && holds(others)) {
+    Fail(Code::kInvalid,
+         "--replace would also remove the family {}; `harrow purge` empties only the families "
+         "that you name",
+         Quote(others.families(0)));
+  }
+  if (loading.replace && loading.confirm) {
+    loading.confirm(fmt::format("replace all {} of {}", noun, Quote(loading.table)));
+  }
+  if (!loading.replace && !loading.append && holds(own)) {
+    Fail(Code::kInvalid, "table {} already holds {}; add --append or --replace",
+         Quote(loading.table), noun);
+  }
+}
+
+}  // namespace
+
+uint64_t LoadRows(Cluster& cluster, const Loading& loading, io::StagingOptions staging) {
+  const std::unique_ptr<Table> existing = OpenIfPresent(cluster, loading.table);
+  std::vector<std::string> families;
+  if (existing) families = existing->info().families;
+  std::erase(families, walk::kEdgeFamily);
+  if (staging.family.empty()) staging.family = families.size() == 1 ? families[0] : "d";
+  CheckFamilyName(staging.family);
+  if (!families.empty()) CheckFamily(existing->info(), staging.family);
+  if (existing) PrepareToJoin(loading, *existing, false);
+  if (existing && loading.append) staging.saved = existing->info().schema;
+
+  io::StagedFile staged(loading.file, staging);
+  pb::Schema schema = staged.schema();
+  const std::string declaration =
+      io::DeclareBinary(loading.table, existing ? existing->info().schema.declaration() : "",
+                        staging, staged.columns());
+  if (!declaration.empty()) schema.set_declaration(declaration);
+  cluster.Load(loading.table, {staging.family, schema, loading.replace,
+                               std::bind_front(&io::StagedFile::ForEachRow, &staged)});
+  return staged.rows();
+}
+
+uint64_t LoadEdges(Cluster& cluster, const Loading& loading, const io::EdgeColumns& columns) {
+  const std::unique_ptr<Table> existing = OpenIfPresent(cluster, loading.table);
+  if (existing) PrepareToJoin(loading, *existing, true);
+  io::StagedEdges staged(loading.file, columns);
+  cluster.Load(loading.table,
+               {std::string(walk::kEdgeFamily), existing ? existing->info().schema : pb::Schema(),
+                loading.replace, std::bind_front(&io::StagedEdges::ForEachRow, &staged)});
+  return staged.edges();
+}
+
+}  // namespace harrow::tasks

@@ -1,0 +1,69 @@
+"""The C++ API, and the ways of getting it."""
+
+import os
+import shutil
+import subprocess
+
+import pytest
+
+from harness import BUILD, ROOT
+from harness.plugins import EXAMPLES, PLUGINS
+
+MANUAL = (ROOT / "docs/library.md").read_text()
+TOTALS = "Qiniu 8257536\nQiniu2 2311680\n"
+
+
+def run(*command, cwd):
+    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout[-2000:] + done.stderr
+    return done.stdout
+
+
+def block(language, number=1):
+    return MANUAL.split(f"```{language}\n")[number].split("```")[0]
+
+
+def run_the_example(folder, project, *settings):
+    (folder / "app.cc").write_text(block("cpp"))
+    (folder / "CMakeLists.txt").write_text(project)
+    shutil.copy(ROOT / "examples/data/chunks.csv", folder)
+    run("cmake", "-S", ".", "-B", "out", *settings, cwd=folder)
+    run("cmake", "--build", "out", "-j", str(os.cpu_count()), cwd=folder)
+    return run("out/app", "chunks.csv", cwd=folder)
+
+
+def test_the_api_does_what_the_command_does(host, table, tmp_path):
+    """tests/plugins/api_tables.cc has the checks."""
+    where = [str(it) for it in host.harrow.options]
+    arguments = [*where, table, ROOT / "examples/data", EXAMPLES / "validate_size.so"]
+    assert run(PLUGINS / "api_tables", *arguments, cwd=tmp_path) == "all held\n"
+
+
+def test_the_packages_work_outside_the_checkout(tmp_path):
+    run("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", "made", cwd=tmp_path)
+    [deb] = tmp_path.glob("made/*.deb")
+    [tarball] = tmp_path.glob("made/*.tar.gz")
+    run("dpkg-deb", "--extract", deb, "deb", cwd=tmp_path)
+    shutil.unpack_archive(tarball, tmp_path / "tar")
+    prefixes = [tmp_path / "deb/usr", *(tmp_path / "tar").iterdir()]
+    [files, same] = [sorted(str(it.relative_to(top)) for it in top.rglob("*")) for top in prefixes]
+    assert files == same
+    assert any(name.startswith("share/harrow/harrow-shim-") for name in files)
+    assert "libsimdjson" in run("dpkg-deb", "--field", deb, "Depends", cwd=tmp_path)
+    for config in prefixes[0].rglob("*.cmake"):
+        assert str(ROOT) not in config.read_text()
+    assert run_the_example(tmp_path, block("cmake"), f"-DCMAKE_PREFIX_PATH={prefixes[0]}") == TOTALS
+    sql = "SELECT count(*) AS n FROM file"
+    for prefix in prefixes:
+        assert run(prefix / "bin/harrow", "sql", sql, "--format=csv", cwd=tmp_path) == "n\n10\n"
+
+
+@pytest.mark.long
+@pytest.mark.fetched
+def test_a_project_fetches_the_last_commit(tmp_path):
+    run("git", "init", "-q", "--initial-branch=main", "origin", cwd=tmp_path)
+    run("git", "pull", "-q", ROOT, "HEAD", cwd=tmp_path / "origin")
+    project = block("cmake").replace("find_package(Harrow REQUIRED)\n", block("cmake", 2))
+    project += "harrow_plugin(audit ${harrow_SOURCE_DIR}/examples/audit.cc)\n"
+    assert run_the_example(tmp_path, project, f"-DHARROW_URL=file://{tmp_path}/origin") == TOTALS
+    assert (tmp_path / "out/audit.so").exists()
