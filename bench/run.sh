@@ -5,7 +5,10 @@ set -euo pipefail
 
 cd "$(dirname "$0")/.."
 dir=$PWD/build/bench-cluster
-wanted=${LAYOUTS:-plain fast_diff snappy_uncached longs index graph groups}
+wanted=${LAYOUTS:-plain fast_diff snappy_uncached longs index graph groups load}
+[[ $wanted != *load* ]] || bench/load.sh
+[[ $wanted != load ]] || exit 0
+wanted=${wanted/load/}
 read -ra layouts <<<"${wanted/groups/}"
 # Each server's block cache, 40% of its heap, holds its third of the table twice over.
 export HBASE_PORT=36000 ZOOKEEPER_PORT=36181 SERVER_OPTIONS="-Xms3g -Xmx3g" LATE_LIB=$PWD/build/phoenix
