@@ -30,8 +30,9 @@ Client::Lease::Lease(State& state) : state_(state), pooled_(Borrow(state)) {
   options.path = kPaths.at(static_cast<size_t>(settings.path));
   options.parallel = settings.parallel;
   options.has_time_range = settings.time_range.has_value();
-  if (settings.time_range)
+  if (settings.time_range) {
     std::tie(options.time_from_ms, options.time_to_ms) = *settings.time_range;
+  }
 }
 
 Client::Lease::~Lease() {

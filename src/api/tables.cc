@@ -130,8 +130,9 @@ Loaded Client::Load(const std::string& table, const std::filesystem::path& file,
     Fail(Code::kInvalid, "the decimal mark is a point or a comma");
   }
   for (const auto& [column, type] : layout.types) staging.types[column] = io::KindNamed(type);
-  for (const auto& [column, form] : layout.binary)
+  for (const auto& [column, form] : layout.binary) {
     staging.binary[column] = &io::BinaryFormNamed(form);
+  }
   Lease lease(*state_);
   Loaded result;
   result.count = tasks::LoadRows(

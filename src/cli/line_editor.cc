@@ -42,8 +42,9 @@ LineEditor::LineEditor(Completer completer)
   HistEvent event;
   ::history(history_.get(), &event, H_SETSIZE, kEntries);
   ::history(history_.get(), &event, H_SETUNIQUE, 1);
-  if (const char* home = std::getenv("HOME"))
+  if (const char* home = std::getenv("HOME")) {
     history_path_ = fmt::format("{}/.harrow_history", home);
+  }
   ::history(history_.get(), &event, H_LOAD, history_path_.c_str());
 
   EditLine* editor = editor_.get();

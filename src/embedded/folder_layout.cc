@@ -66,8 +66,9 @@ void ReadDescriptor(const fs::path& folder, FolderLayout& layout) {
   const auto table =
       ParseMessage<hbase::pb::TableDescriptor>(AfterPbufMark(ReadSmall(newest), what), what);
   layout.table = table.table().name();
-  for (const auto& family : table.families())
+  for (const auto& family : table.families()) {
     layout.families[family.name()] = FamilyOf(family, newest);
+  }
 }
 
 KeyRange ReadRegion(const fs::path& path) {

@@ -84,8 +84,9 @@ void Loader::Commit(const std::string& table, const Import& import) {
     catalog_.SetSchema(entry.id, import.schema);
     for (const auto& [home, id] : finished_) {
       // Only an index can lack its table, and it is then not used.
-      if (const auto owner = catalog_.Find(home.first))
+      if (const auto owner = catalog_.Find(home.first)) {
         catalog_.AddFile(owner->id, home.second, id);
+      }
     }
   });
 }

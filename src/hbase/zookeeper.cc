@@ -4,6 +4,8 @@
 #include <poll.h>
 #include <zookeeper/zookeeper.h>
 
+#include <mutex>
+
 #include "base/escape.h"
 
 namespace harrow::hbase {
@@ -26,6 +28,8 @@ void OnData(int status, const char* data, int size, const Stat*, const void* con
 std::optional<std::string> ReadZnode(const std::string& server, const std::string& path,
                                      Deadline deadline) {
   constexpr int kSessionMs = 10'000;
+  static std::mutex library;  // That form has globals.
+  const std::lock_guard lock(library);
   Outcome outcome;
   zhandle_t* handle =
       zookeeper_init2(server.c_str(), nullptr, kSessionMs, nullptr, nullptr, 0, [](const char*) {});
