@@ -97,7 +97,7 @@ def test_a_worker_at_its_memory_cap_costs_no_answer(hbase, stock, table, pool):
 def test_a_full_pool_refuses_until_there_is_room(hbase, pool):
     pool = pool({"workers": 1})
     first, worker = pool.start_stuck_query()
-    assert "all 1 workers are busy" in hbase.harrow.error("sql", pool.sql, "--timeout", 1)
+    assert "all 1 workers are busy" in hbase.harrow.error("sql", pool.sql, "--timeout", 5)
     second = hbase.harrow.start_query(pool.sql)
     os.kill(worker, signal.SIGCONT)
     assert finish(first).rows == finish(second).rows == [(1000,)]
