@@ -54,8 +54,9 @@ LineEditor::LineEditor(Completer completer)
   el_set(editor, EL_HIST, ::history, history_.get());
   el_set(
       editor, EL_PROMPT, +[](EditLine* it) { return Of(it).prompt_.data(); });
-  el_set(
-      editor, EL_ADDFN, "complete", "", +[](EditLine* it, int) { return Of(it).Complete(); });
+  // The narrow form of this leaks its copies of the names.
+  el_wset(
+      editor, EL_ADDFN, L"complete", L"", +[](EditLine* it, int) { return Of(it).Complete(); });
   el_set(editor, EL_BIND, "^I", "complete", nullptr);
   el_set(editor, EL_BIND, "^R", "em-inc-search-prev", nullptr);
   el_set(editor, EL_BIND, "^W", "ed-delete-prev-word", nullptr);

@@ -54,11 +54,14 @@ def test_the_commands_of_a_page(hbase, tmp_path, name):
         (tmp_path / "longest.cc").write_text(page.split("```cpp")[1].split("```")[0])
     blocks = re.findall(r"```sh\n(.*?)```\n(?:\n```text\n(.*?)```)?", page, re.DOTALL)
     script = STAND_INS + "".join(f"{commands}echo '{END}'\n" for commands, _ in blocks)
+    env = Harrow().env | {"PATH": f"{HARROW.parent}:{os.environ['PATH']}"}
+    if "HARROW_BIN" in os.environ:  # A sanitized command has no CMake package beside it.
+        env["CMAKE_PREFIX_PATH"] = str(BUILD)
     try:
         done = subprocess.run(
             ["bash", "-e", "-o", "pipefail", "-c", script],
             cwd=tmp_path,
-            env=Harrow().env | {"PATH": f"{HARROW.parent}:{os.environ['PATH']}"},
+            env=env,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
