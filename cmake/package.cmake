@@ -1,5 +1,5 @@
 # What users build against. The build folder has the same layout as an installed copy.
-foreach(part proto base hfile scan functions exec walk plugin region sql client index
+foreach(part proto base hfile scan functions exec walk plugin confined region sql client index
         embedded hbase io tasks)
   target_sources(harrow_api PRIVATE $<TARGET_OBJECTS:harrow_${part}>)
 endforeach()

@@ -8,6 +8,7 @@ declare -A groups=(
     libboost-dev libcli11-dev libdeflate-dev libedit-dev libfast-float-dev libfmt-dev libgtest-dev
     libgmock-dev liblz4-dev libmd-dev libpg-query-dev libpugixml-dev libsimdjson-dev libsnappy-dev
     libre2-dev libsqlite3-dev libutf8proc-dev libxxhash-dev libzookeeper-st-dev libzstd-dev
+    libseccomp-dev
     libkrb5-dev libsasl2-dev libsasl2-modules-gssapi-mit rapidjson-dev tzdata zlib1g-dev"
   [java]="openjdk-17-jdk-headless maven"
   [test]="python3-venv time"

@@ -112,6 +112,7 @@ class Client {
   void CreateIndex(const std::string& table, const std::string& column);
   void RebuildIndex(const std::string& table, const std::string& column);
   IndexCounts VerifyIndex(const std::string& table, const std::string& column);
+  uint64_t ShedIndex(const std::string& table, const std::string& column);  // Gives how many went.
   void DropIndex(const std::string& table, const std::string& column);
 
   // Returns the reduced result. `Result` needs the reducer's fields, by name and in order.

@@ -21,6 +21,7 @@ enum class Code {
   kPaused = 12,      // An operator has switched Harrow off.
   kPlugin = 13,      // A plugin has thrown, crashed or hung, or cannot be loaded.
   kReplaced = 14,    // The plugin or the regions have changed under a request: start it again.
+  kUnfinished = 15,  // A load or a copy is filling the table, or was stopped while it did.
 };
 
 class Error : public std::runtime_error {

@@ -84,6 +84,12 @@ IndexCounts Client::VerifyIndex(const std::string& table, const std::string& col
   return {verdict.entries, verdict.stale, verdict.missing};
 }
 
+uint64_t Client::ShedIndex(const std::string& table, const std::string& column) {
+  Lease lease(*state_);
+  return index::Shed(lease.cluster(), index::Target::Of(TableName(table), column), lease.options,
+                     lease.stats);
+}
+
 void Client::DropIndex(const std::string& table, const std::string& column) {
   index::Drop(Lease(*state_).cluster(), index::Target::Of(TableName(table), column));
 }

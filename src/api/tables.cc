@@ -2,6 +2,7 @@
 #include "api/state.h"
 #include "base/names.h"
 #include "client/sweep.h"
+#include "index/verify.h"
 #include "io/csv_quoting.h"
 #include "tasks/copy.h"
 #include "tasks/edits.h"
@@ -66,7 +67,8 @@ void Client::Create(const std::string& table, const std::vector<std::string>& fa
 
 void Client::Flush(const std::string& table) { Lease(*state_).cluster().Flush(TableName(table)); }
 void Client::Compact(const std::string& table) {
-  Lease(*state_).cluster().Compact(TableName(table));
+  Lease lease(*state_);
+  index::CompactAndShed(lease.cluster(), TableName(table), lease.options, lease.stats);
 }
 void Client::Drop(const std::string& table) { Lease(*state_).cluster().Drop(TableName(table)); }
 

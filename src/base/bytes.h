@@ -43,6 +43,13 @@ void AppendBig(std::string& out, std::type_identity_t<T> value) {
   out.append(bytes, sizeof bytes);
 }
 
+template <class T>
+std::string BigBytes(std::type_identity_t<T> value) {
+  std::string bytes;
+  AppendBig<T>(bytes, value);
+  return bytes;
+}
+
 // Puts 1 after each zero byte. That keeps the order of texts, and lets two zeros end one.
 inline void AppendZeroEscaped(std::string& out, std::string_view text) {
   for (size_t zero = 0; (zero = text.find('\0')) != std::string_view::npos;) {

@@ -24,8 +24,8 @@ File::~File() {
   if (descriptor_ >= 0) close(descriptor_);
 }
 
-File File::Open(const std::filesystem::path& path, int flags) {
-  const int descriptor = open(path.c_str(), flags | O_CLOEXEC, 0666);
+File File::Open(const std::filesystem::path& path, int flags, mode_t mode) {
+  const int descriptor = open(path.c_str(), flags | O_CLOEXEC, mode);
   if (descriptor < 0) FailSystem("open", path.native());
   return {descriptor, path};
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <cstdint>
 #include <filesystem>
 #include <string>
@@ -18,8 +20,8 @@ class File {
   File& operator=(File&&) = delete;
   ~File();
 
-  // `flags` are those of open(2).
-  static File Open(const std::filesystem::path& path, int flags);
+  // `flags` and `mode` are those of open(2).
+  static File Open(const std::filesystem::path& path, int flags, mode_t mode = 0666);
 
   // A file in the system's temporary folder that has no name, and so cannot be left behind.
   static File Temporary();

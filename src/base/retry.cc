@@ -8,12 +8,13 @@ namespace {
 
 using std::chrono::milliseconds;
 
-// Pauses double from the first to the longest. Together the attempts last about a minute, which
-// covers the recovery of a dead server's regions; the refusals last about ten.
+// Pauses double from the first to the longest. Together the attempts last about five minutes:
+// HBase takes 90 s to notice that a server is dead, and must then replay its log. The refusals last
+// about ten.
 constexpr milliseconds kFirstPause{10};
 constexpr milliseconds kLongestPause{2000};
 constexpr milliseconds kLongestBusyPause{250};
-constexpr int kMaxFailures = 36;
+constexpr int kMaxFailures = 158;
 constexpr int kMaxRefusals = 2400;
 
 }  // namespace

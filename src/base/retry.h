@@ -23,6 +23,7 @@ class Deadline {
   // It also passes once `stop` is set.
   void StopWhen(const std::atomic<bool>* stop) { stop_ = stop; }
 
+  bool can_pass() const { return stop_ != nullptr || at_ != Clock::time_point::max(); }
   bool passed() const { return stopped() || Clock::now() >= at_; }
   std::string_view cause() const {
     return stopped() ? "interrupted" : "the time given by --timeout has run out";

@@ -52,7 +52,7 @@ void VerifyIndex(Context& context, const index::Target& target) {
 }  // namespace
 
 void AddIndexCommands(CLI::App& app, Context& context) {
-  CLI::App& group = *app.add_subcommand("index", "Create, verify, rebuild or drop an index");
+  CLI::App& group = *app.add_subcommand("index", "Create, verify, shed, rebuild or drop an index");
   group.require_subcommand(1);
   const auto add = [&](const std::string& name, const std::string& help, auto work) {
     AddCommand(group, context, name, help, "index " + name + " file info:name", IndexCommand{work});
@@ -60,7 +60,13 @@ void AddIndexCommands(CLI::App& app, Context& context) {
   add("create", "Index a column of a live table, or go on with that",
       std::bind_front(BuildIndex, index::BuildMode::kCreate));
   add("verify", "Count an index's stale and missing entries", VerifyIndex);
-  add("rebuild", "Build an index anew, without its stale entries, while look-ups go on",
+  add("shed", "Remove the entries that no stored cell needs",
+      [](Context& on, const index::Target& target) {
+        Cluster& cluster = on.cluster();
+        const uint64_t count = index::Shed(cluster, target, on.read_options(), on.stats());
+        Say(fmt::format("shed {} stale entr{}", count, count == 1 ? "y" : "ies"));
+      });
+  add("rebuild", "Build an index anew, while look-ups go on",
       std::bind_front(BuildIndex, index::BuildMode::kRebuild));
   add("drop", "Remove an index",
       [](Context& on, const index::Target& target) { index::Drop(on.cluster(), target); });

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include <csignal>
-#include <iostream>
 
+#include "base/file.h"
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/completion.h"
@@ -149,9 +149,16 @@ class Prompt {
 void ReadStatements(Context& context, const Execute& execute) {
   if (isatty(STDIN_FILENO) != 0) return Prompt(context, execute).Run();
   std::string text;
-  for (std::string line; text.size() <= sql::kMaxStatementBytes && std::getline(std::cin, line);) {
-    text += line + '\n';
-    if (line.find(';') != std::string::npos) RunWhole(text, execute);
+  std::string piece(64 << 10, '\0');
+  while (text.size() <= sql::kMaxStatementBytes) {
+    const ssize_t size = TEMP_FAILURE_RETRY(read(STDIN_FILENO, piece.data(), piece.size()));
+    if (size < 0) FailSystem("read", "the input");
+    if (size == 0) break;
+    const std::string_view more(piece.data(), size);
+    const size_t end = more.rfind(';') + 1;
+    text += more.substr(0, end);
+    if (end > 0) RunWhole(text, execute);
+    text += more.substr(end);
   }
   if (!sql::IsBlank(text)) execute(text);
 }

@@ -1,5 +1,6 @@
 #include "cli/arguments.h"
 #include "cli/commands.h"
+#include "index/verify.h"
 #include "tasks/edits.h"
 
 namespace harrow::cli {
@@ -60,7 +61,11 @@ void AddTableCommands(CLI::App& app, Context& context) {
   add("flush", "Write a table's fresh cells to files",
       [](Context& on, const std::string& table) { on.cluster().Flush(table); });
   add("compact", "Rewrite a table's files without deleted and surplus cells",
-      [](Context& on, const std::string& table) { on.cluster().Compact(table); });
+      [](Context& on, const std::string& table) {
+        Cluster& cluster = on.cluster();
+        index::CompactAndShed(cluster, table, on.read_options(), on.stats());
+        for (const std::string& note : on.stats().notes) Say("note: " + note);
+      });
   add("drop", "Remove a table and its rows", DropTable);
 }
 

@@ -5,9 +5,11 @@
 #include <mutex>
 #include <thread>
 
+#include "base/allowance.h"
 #include "base/byte_reader.h"
 #include "base/escape.h"
 #include "host/wire.h"
+#include "scan/vector.h"
 
 namespace harrow::client {
 namespace {
@@ -108,6 +110,7 @@ class Dispatcher {
   }
 
   void Work() {
+    const Allowance allowance(options_.deadline, options_.memory_bytes);
     Lock lock(mutex_);
     while (!stopped_ && !pieces_.empty()) {
       Piece* piece = Choose();
@@ -143,19 +146,21 @@ class Dispatcher {
     piece.running = true;
     int& calls = ++calls_[piece.shard.server];
     ++stats_.client_calls;
+    const auto spent = std::chrono::duration_cast<std::chrono::milliseconds>(spent_);
     lock.unlock();
 
     // Each thread may hold a page in several forms, and have another waiting.
     constexpr size_t kCopiesOfPage = 8;
     const Clock::time_point started = Clock::now();
     pb::Request request = request_;
+    if (spent.count() > 0) request.set_spent_ms(spent.count());
     request.set_page_bytes(options_.memory_bytes / kCopiesOfPage / threads_);
     for (const KeyRange& range : piece.ranges) ToWire(range, request.add_ranges());
     std::optional<pb::Reply> page;
     std::vector<Piece> rest;
     bool refused = false;
     try {
-      page = table_.Run(piece.shard, request);
+      page = RunPage(piece.shard, request);
       if (KeyRanges left = Remainder(piece.ranges, *page); !left.empty()) {
         const double share = piece.share * ShareFrom(Span(piece.ranges), left.front().start);
         rest.push_back({std::move(left), piece.shard, Backoff(options_.deadline), share});
@@ -173,7 +178,7 @@ class Dispatcher {
     const bool done = page.has_value();
     if (done) {
       piece.page = std::move(page);
-      piece.took = Clock::now() - started;
+      spent_ += piece.took = Clock::now() - started;
       ++waiting_pages_;
     } else {
       pieces_.erase(entry);
@@ -183,6 +188,28 @@ class Dispatcher {
     Add(std::move(rest));
     if (order_ != PageOrder::kByKey && done) Deliver(entry, lock);
     while (!pieces_.empty() && pieces_.begin()->second.page) Deliver(pieces_.begin(), lock);
+  }
+
+  // A page that makes too much text here runs again with fewer rows at once. In the end that is one
+  // row, on one thread at a time.
+  pb::Reply RunPage(const Shard& shard, pb::Request& request) {
+    constexpr uint32_t kShrinkage = 8;
+    for (;;) {
+      const uint32_t rows = batch_rows_;
+      std::unique_lock alone(alone_, std::defer_lock);
+      if (rows == 1) alone.lock();
+      if (rows < kBatchRows) {
+        const uint32_t asked = request_.query().batch_rows();
+        request.mutable_query()->set_batch_rows(asked > 0 ? std::min(asked, rows) : rows);
+      }
+      try {
+        const Allowance allowance(options_.deadline, options_.memory_bytes, alone ? 1 : threads_);
+        return table_.Run(shard, request);
+      } catch (const TooMuchText&) {
+        if (rows == 1 || !request.has_query()) throw;
+        batch_rows_ = rows / kShrinkage;
+      }
+    }
   }
 
   void Deliver(std::map<std::string, Piece>::iterator entry, Lock& lock) {
@@ -228,6 +255,8 @@ class Dispatcher {
   const ReadOptions& options_;
   size_t threads_ = 1;
   int calls_per_server_ = 1;
+  std::atomic<uint32_t> batch_rows_ = kBatchRows;
+  std::mutex alone_;
 
   std::mutex mutex_;  // Guards all below. A running piece belongs to its thread.
   std::condition_variable changed_;
@@ -236,6 +265,7 @@ class Dispatcher {
   std::map<std::string, Piece> pieces_;  // By first key.
   std::map<std::string, int> calls_;     // In flight, by server.
   Progress progress_{"reading"};
+  Clock::duration spent_{};  // By all pages so far.
   size_t waiting_pages_ = 0;
   bool stopped_ = false;
   std::exception_ptr failure_;

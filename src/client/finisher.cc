@@ -1,5 +1,7 @@
 #include "client/finisher.h"
 
+#include "base/allowance.h"
+
 namespace harrow::client {
 
 Finisher::Finisher(const sql::Plan& plan, std::vector<SortGuess> guesses, size_t memory_bytes,
@@ -44,12 +46,28 @@ bool Finisher::AddRows(const pb::Reply& page) {
 }
 
 bool Finisher::AddBatch(size_t rows) {
-  const exec::Selection all = evaluator_.Begin(rows);
-  const exec::Selection passed = plan_.having ? evaluator_.Filter(*plan_.having, all) : all;
+  AddSome(FirstRows(rows));
+  return WantsMore();
+}
+
+void Finisher::AddSome(Rows rows) {
+  exec::Selection passed{rows, evaluator_.Begin(0).id};
   std::vector<const Vector*> columns;
   columns.reserve(plan_.columns.size());
-  for (const uint32_t column : plan_.columns) {
-    columns.push_back(&evaluator_.Evaluate(column, passed));
+  try {
+    if (plan_.having) passed = evaluator_.Filter(*plan_.having, passed);
+    size_t bytes = 0;
+    for (const uint32_t column : plan_.columns) {
+      const Vector& values = *columns.emplace_back(&evaluator_.Evaluate(column, passed));
+      for (const uint16_t row : values.type() == pb::TEXT ? passed.rows : Rows()) {
+        bytes += values.valid()[row] ? values.values<std::string_view>()[row].size() : 0;
+      }
+    }
+    Allowance::CheckText(2 * bytes);  // A sort keeps keys beside the values.
+  } catch (const TooMuchText&) {
+    if (rows.size() <= 1) throw;
+    AddSome(rows.first(rows.size() / 2));
+    return AddSome(rows.subspan(rows.size() / 2));
   }
   if (sorter_) sorter_->Add(columns, row_.size(), passed.rows);
   KeepDates(std::span(columns).subspan(row_.size()), passed.rows);
@@ -58,7 +76,6 @@ bool Finisher::AddBatch(size_t rows) {
     for (size_t i = 0; i < row_.size(); ++i) row_[i] = Own(columns[i]->Get(position));
     sink_.Add(row_);
   }
-  return WantsMore();
 }
 
 bool Finisher::WantsMore() const {

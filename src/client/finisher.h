@@ -42,6 +42,7 @@ class Finisher {
   void Finish(Stats& stats);
 
  private:
+  void AddSome(Rows rows);  // In halves, if they make too much text at once.
   const functions::Census& CensusOf(size_t key) const;
   bool GuessedWrong(size_t key) const {
     return guesses_[key].numbers_by_value && CensusOf(key).mixed();

@@ -21,9 +21,12 @@ std::string ObstacleTo(const sql::IndexedValues& wanted, const sql::Plan& plan,
   return "";
 }
 
-pb::Hits Probe(Table& table, const pb::Index& index, const KeyRanges& values) {
+pb::Hits Probe(Table& table, const pb::Index& index, const KeyRanges& values,
+               const ReadOptions& options) {
   pb::LookUp look_up;
   look_up.set_id(index.id());
+  look_up.set_time_from_ms(options.time_from_ms);
+  look_up.set_time_to_ms(options.time_to_ms);
   for (const KeyRange& range : EntryRanges(values)) ToWire(range, look_up.add_ranges());
   return values.empty() ? pb::Hits() : table.LookUp(look_up);
 }
@@ -35,7 +38,15 @@ Reach LookUp(Table& table, const sql::Plan& plan, const ReadOptions& options, St
   for (const sql::IndexedValues& wanted : plan.indexed) {
     pb::Hits hits;
     hits.set_obstacle(ObstacleTo(wanted, plan, options));
-    if (hits.obstacle().empty() && wanted.values) hits = Probe(table, wanted.index, *wanted.values);
+    if (hits.obstacle().empty() && wanted.values) {
+      hits = Probe(table, wanted.index, *wanted.values, options);
+    }
+    KeyRanges gaps;
+    std::ranges::transform(hits.gaps(), std::back_inserter(gaps), FromWire);
+    gaps = Intersect(gaps, plan.ranges);
+    if (hits.obstacle().empty() && !gaps.empty() && gaps == plan.ranges) {
+      hits.set_obstacle("it may have missed writes, and has yet to catch up");
+    }
     if (!hits.obstacle().empty()) {
       stats.index_choice +=
           fmt::format("{}{} is not used: {}", stats.index_choice.empty() ? "" : "; ",
@@ -49,7 +60,9 @@ Reach LookUp(Table& table, const sql::Plan& plan, const ReadOptions& options, St
     stats.index_choice =
         fmt::format("{} is used: {} hit{}, each checked against its row", ColumnOf(wanted.index),
                     rows.size(), rows.size() == 1 ? "" : "s");
-    return {Intersect(plan.ranges, Unite(std::move(rows))), true};
+    if (!gaps.empty()) stats.index_choice += "; regions where it has yet to catch up are scanned";
+    rows.insert(rows.end(), gaps.begin(), gaps.end());
+    return {Intersect(plan.ranges, Unite(std::move(rows))), gaps.empty()};
   }
   return {plan.ranges};
 }

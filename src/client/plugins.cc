@@ -4,6 +4,7 @@
 #include <fcntl.h>
 
 #include "base/file.h"
+#include "confined/plugin.h"
 #include "host/errors.h"
 #include "host/wire.h"
 
@@ -63,13 +64,14 @@ void AddTrigger(const std::string& name, const TableInfo& table, pb::Plugin& plu
                       : Escape(fmt::format("there are: {}", fmt::join(offers, ", "))));
 }
 
-const plugin::Library& Fetch(Cluster& cluster, const std::string& table, const pb::Plugin& entry) {
-  if (const plugin::Library* loaded = plugin::Library::Find(entry.hash())) return *loaded;
+template <class Kind>
+plugin::Provider& Fetch(Cluster& cluster, const std::string& table, const pb::Plugin& entry) {
+  if (Kind* loaded = Kind::Find(entry.hash())) return *loaded;
   const std::string binary = cluster.FetchPlugin(table, entry);
   if (plugin::HashOf(binary) != entry.hash()) {
     Fail(Code::kPlugin, "its stored copy is missing or damaged; add it again");
   }
-  return plugin::Library::Load(entry.hash(), binary);
+  return Kind::Load(entry.hash(), binary);
 }
 
 }  // namespace
@@ -140,14 +142,15 @@ const pb::Plugin* FindPlugin(const TableInfo& table, std::string_view offer) {
 }
 
 void UsePlugin(Cluster& cluster, const TableInfo& table, const std::string& offer,
-               const std::function<void(const pb::Task&, const plugin::Library&)>& work) {
+               const std::function<void(const pb::Task&, plugin::Provider&)>& work) {
   const pb::Plugin* entry = FindPlugin(table, offer);
   if (entry == nullptr) FailNoOffer(table, offer);
   pb::Task task;
   task.set_hash(entry->hash());
   task.set_name(offer);
   try {
-    work(task, Fetch(cluster, table.name, *entry));
+    work(task, cluster.ConfinesPlugins() ? Fetch<confined::Plugin>(cluster, table.name, *entry)
+                                         : Fetch<plugin::Library>(cluster, table.name, *entry));
   } catch (const Error& error) {
     if (error.code() != Code::kPlugin) throw;
     Fail(Code::kPlugin, "plugin {}: {}", Quote(entry->name()), error.what());

@@ -26,10 +26,9 @@ void SwitchTriggers(Cluster& cluster, const std::string& table,
 // Null if none of the table's plugins has the handler or method.
 const pb::Plugin* FindPlugin(const TableInfo& table, std::string_view offer);
 
-// Calls `work` with the plugin that has the handler or method, loaded into this process. Its
-// failures gain its name.
+// Calls `work` with the plugin that has the handler or method. Its failures gain its name.
 void UsePlugin(Cluster& cluster, const TableInfo& table, const std::string& offer,
-               const std::function<void(const pb::Task&, const plugin::Library&)>& work);
+               const std::function<void(const pb::Task&, plugin::Provider&)>& work);
 
 // Starts `work` again if a plugin is replaced under it.
 template <class Work>

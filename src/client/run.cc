@@ -1,5 +1,6 @@
 #include "client/run.h"
 
+#include "base/allowance.h"
 #include "base/escape.h"
 #include "client/plugins.h"
 #include "client/unknown_column.h"
@@ -10,7 +11,7 @@
 namespace harrow::client {
 namespace {
 
-using plugin::CopyOf;
+constexpr auto kReduce = plugin::Provider::Purpose::kReduce;
 
 pb::Task WithParameters(pb::Task task, const HandlerCall& call) {
   for (const auto& [name, value] : call.parameters) {
@@ -22,18 +23,15 @@ pb::Task WithParameters(pb::Task task, const HandlerCall& call) {
 }
 
 // Runs the task on what its handler wants, as far as the call allows.
-sql::Plan PlanScan(const pb::Task& task, const harrow_scan& scan, const HandlerCall& call,
+sql::Plan PlanScan(const pb::Task& task, const plugin::Wanted& scan, const HandlerCall& call,
                    const TableInfo& table) {
-  sql::RowChoice choice{
-      Intersect(Unite({call.range}), Unite({{CopyOf(scan.start), CopyOf(scan.stop)}}))};
-  if (scan.where.size > 0) choice.conditions.push_back(sql::ParseCondition(CopyOf(scan.where)));
+  sql::RowChoice choice{.ranges = Intersect(Unite({call.range}), Unite({scan.range})),
+                        .columns = scan.columns,
+                        .families = scan.families};
+  if (!scan.where.empty()) choice.conditions.push_back(sql::ParseCondition(scan.where));
   if (call.where) choice.conditions.push_back(sql::ParseCondition(*call.where));
-  std::transform(scan.columns, scan.columns + scan.column_count, std::back_inserter(choice.columns),
-                 CopyOf);
-  std::transform(scan.families, scan.families + scan.family_count,
-                 std::back_inserter(choice.families), CopyOf);
   sql::Plan plan = sql::PlanRows(choice, table);
-  if (scan.all_cells != 0) plan.request.mutable_query()->add_cells();
+  if (scan.all_cells) plan.request.mutable_query()->add_cells();
   *plan.request.mutable_handler() = task;
   return plan;
 }
@@ -59,34 +57,35 @@ std::vector<Outcome> CallRegions(Table& table, const pb::Task& task, const KeyRa
 }  // namespace
 
 sql::Plan PlanHandler(const HandlerCall& call, const TableInfo& table, const pb::Task& bare,
-                      const plugin::Library& library) {
+                      plugin::Provider& provider) {
   const pb::Task task = WithParameters(bare, call);
-  return PlanScan(task, plugin::Handler(library, task).Wants(), call, table);
+  return PlanScan(task, provider.MakeHandler(task, kReduce)->Wants(), call, table);
 }
 
 std::vector<Outcome> RunHandler(Cluster& cluster, const HandlerCall& call,
                                 const ReadOptions& options, Stats& stats) {
+  const Allowance allowance(options.deadline, options.memory_bytes);
   std::vector<Outcome> results;
-  const auto run = [&](Table& table, const pb::Task& bare, const plugin::Library& library) {
+  const auto run = [&](Table& table, const pb::Task& bare, plugin::Provider& provider) {
     const pb::Task task = WithParameters(bare, call);
-    plugin::Handler whole(library, task);
-    const sql::Plan plan = PlanScan(task, whole.Wants(), call, table.info());
+    const auto whole = provider.MakeHandler(task, kReduce);
+    const sql::Plan plan = PlanScan(task, whole->Wants(), call, table.info());
     results.clear();
     SeenColumns seen(plan);
     FanOut(table, plan.request, plan.ranges, PageOrder::kByKey, options, stats,
            [&](const pb::Reply& page) {
              seen.Add(page);
              if (call.each) {
-               plugin::Handler part(library, task);
-               part.Reduce(page.result());
-               results.push_back({FromWire(page.covered()), part.Finish()});
+               const auto part = provider.MakeHandler(task, kReduce);
+               part->Reduce(page.result());
+               results.push_back({FromWire(page.covered()), part->Finish()});
              } else {
-               whole.Reduce(page.result());
+               whole->Reduce(page.result());
              }
              return true;
            });
     seen.Check(table, options, stats);
-    if (!call.each) results.push_back({call.range, whole.Finish()});
+    if (!call.each) results.push_back({call.range, whole->Finish()});
   };
   RetryIfReplaced(options.deadline, Quote(call.handler), [&] {
     const std::unique_ptr<Table> table = cluster.Open(call.table);
@@ -100,6 +99,7 @@ std::vector<Outcome> CallMethod(Cluster& cluster, const MethodCall& call,
   if (call.method.find('.') == std::string::npos) {
     Fail(Code::kUsage, "name the method as Service.method, not {}", Quote(call.method));
   }
+  const Allowance allowance(options.deadline, options.memory_bytes);
   std::vector<Outcome> replies;
   RetryIfReplaced(options.deadline, Quote(call.method), [&] {
     const std::unique_ptr<Table> table = cluster.Open(call.table);
@@ -110,8 +110,8 @@ std::vector<Outcome> CallMethod(Cluster& cluster, const MethodCall& call,
     };
     if (call.may_be_java && FindPlugin(table->info(), call.method) == nullptr) return run({}, {});
     UsePlugin(cluster, table->info(), call.method,
-              [&](const pb::Task& task, const plugin::Library& library) {
-                run(task, exec::ViewOf(library.FindMethod(call.method).descriptors));
+              [&](const pb::Task& task, plugin::Provider& provider) {
+                run(task, provider.DescriptorsOf(call.method));
               });
   });
   return replies;

@@ -28,7 +28,7 @@ struct HandlerCall {
 
 // `bare` names the handler and its plugin. Fills only what the regions run.
 sql::Plan PlanHandler(const HandlerCall& call, const TableInfo& table, const pb::Task& bare,
-                      const plugin::Library& library);
+                      plugin::Provider& provider);
 
 // Returns the reducer's result in CBOR: one, or one for each page.
 std::vector<Outcome> RunHandler(Cluster& cluster, const HandlerCall& call,

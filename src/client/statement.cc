@@ -2,6 +2,7 @@
 
 #include <absl/strings/match.h>
 
+#include "base/allowance.h"
 #include "base/escape.h"
 #include "base/names.h"
 #include "client/explain.h"
@@ -30,6 +31,7 @@ std::string TableOf(Cluster& cluster, const sql::Statement& statement) {
 
 void RunStatement(Cluster& cluster, sql::Statement statement, const ReadOptions& options,
                   Stats& stats, ResultSink& sink) {
+  const Allowance allowance(options.deadline, options.memory_bytes);
   const sql::Verb verb = statement.verb;
   if (verb == sql::Verb::kShowFunctions) {
     sink.Begin({"function"});

@@ -1,5 +1,6 @@
 #include "client/sweep.h"
 
+#include "base/allowance.h"
 #include "client/look_up.h"
 #include "client/read.h"
 #include "client/unknown_column.h"
@@ -72,6 +73,7 @@ void WriteMarkers(Cluster& cluster, const std::string& table, const pb::Reply& p
 
 void Sweep(Cluster& cluster, const SweepTarget& target, SweepMode mode, const ReadOptions& options,
            Stats& stats, ResultSink& sink) {
+  const Allowance allowance(options.deadline, options.memory_bytes);
   const std::unique_ptr<Table> table = cluster.Open(target.table);
   sql::Plan plan = PlanSweep(target, table->info());
   const auto absent = FindAbsentColumn(plan, *table, options);

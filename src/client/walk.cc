@@ -1,5 +1,6 @@
 #include "client/walk.h"
 
+#include "base/allowance.h"
 #include "base/escape.h"
 #include "client/plugins.h"
 #include "client/run.h"
@@ -89,12 +90,11 @@ class WalkPlanner : public walk::Planner {
     if (!step.where.empty()) call.where = step.where;
     const TableInfo& info = tables_.Open(table).info();
     pb::Request request;
-    UsePlugin(cluster_, info, step.source,
-              [&](const pb::Task& task, const plugin::Library& library) {
-                const sql::Plan plan = PlanHandler(call, info, task, library);
-                names_.emplace_back(table, plan.names);
-                request = plan.request;
-              });
+    UsePlugin(cluster_, info, step.source, [&](const pb::Task& task, plugin::Provider& provider) {
+      const sql::Plan plan = PlanHandler(call, info, task, provider);
+      names_.emplace_back(table, plan.names);
+      request = plan.request;
+    });
     return request;
   }
 
@@ -156,6 +156,7 @@ void AddUp(const pb::Walked& walked, Stats& stats) {
 
 pb::Walked RunWalk(Cluster& cluster, const Walk& walk, const ReadOptions& options, Stats& stats,
                    const walk::FoundSink& sink) {
+  const Allowance allowance(options.deadline, options.memory_bytes);
   pb::Walked walked = RetryIfReplaced(options.deadline, "the walk", [&] {
     walk::TablePeers tables(std::bind_front(&Cluster::Open, &cluster), options.parallel);
     WalkPlanner planner(cluster, tables);

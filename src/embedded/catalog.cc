@@ -235,7 +235,14 @@ void Catalog::ForEachCell(int64_t table, const std::string& family,
   }
 }
 
+bool Catalog::HasCells(int64_t table, const std::string& family) const {
+  return database_.Number("SELECT 1 FROM cells WHERE table_id = ? AND family = ?", table, family) !=
+         0;
+}
+
 void Catalog::RemoveCells(int64_t table, const std::string& family, int64_t up_to_sequence) {
+  // So that one table's cells cost the others nothing.
+  database_.Execute("CREATE INDEX IF NOT EXISTS cells_by_table ON cells (table_id)");
   database_.Execute("DELETE FROM cells WHERE table_id = ? AND family = ? AND sequence <= ?", table,
                     family, up_to_sequence);
 }

@@ -79,6 +79,7 @@ class Catalog {
   // In HBase's order.
   void ForEachCell(int64_t table, const std::string& family,
                    const std::function<void(const Cell&)>& visit) const;
+  bool HasCells(int64_t table, const std::string& family) const;
   void RemoveCells(int64_t table, const std::string& family, int64_t up_to_sequence);
   // About how much memory the table's cells take when read.
   int64_t CellBytes(int64_t table) const;

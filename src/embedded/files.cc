@@ -14,8 +14,27 @@ hfile::Reader Files::Open(int64_t id) const {
   return hfile::Reader(File::Open(PathOf(id), O_RDONLY));
 }
 
+uint64_t Files::Size(int64_t id) const {
+  return OnDisk([&] { return std::filesystem::file_size(PathOf(id)); });
+}
+
+bool Files::DiskIsFull() const {
+  constexpr uintmax_t kLargestJournal = 16 << 20;
+  return OnDisk([&] { return std::filesystem::space(folder_).available < kLargestJournal; });
+}
+
+void Files::Remove(int64_t id) const {
+  OnDisk([&] { std::filesystem::remove(PathOf(id)); });
+}
+
+// A store is shared, or not, as its catalog is.
+mode_t Files::Mode() const {
+  return static_cast<mode_t>(
+      OnDisk([&] { return std::filesystem::status(database_).permissions(); }));
+}
+
 hfile::Writer Files::Create(int64_t id, const std::string& family) const {
-  return {File::Open(PathOf(id), O_WRONLY | O_CREAT | O_EXCL), family};
+  return {File::Open(PathOf(id), O_WRONLY | O_CREAT | O_EXCL, Mode()), family};
 }
 
 void Files::Finish(hfile::Writer& writer) const {
@@ -25,7 +44,7 @@ void Files::Finish(hfile::Writer& writer) const {
 
 void Files::Change(const Catalog& catalog, const std::function<void()>& work) const {
   OnDisk([&] { std::filesystem::create_directories(folder_); });
-  const File lock = File::Open(lock_, O_RDWR | O_CREAT);
+  const File lock = File::Open(lock_, O_RDWR | O_CREAT, Mode());
   if (TEMP_FAILURE_RETRY(flock(lock.descriptor(), LOCK_EX)) != 0) FailSystem("lock", lock.name());
   const auto sweep = [&] { OnDisk([&] { Sweep(catalog); }); };
   try {

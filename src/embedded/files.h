@@ -28,25 +28,30 @@ auto OnDisk(Work work) {
 class Files {
  public:
   explicit Files(const std::filesystem::path& store)
-      : folder_(store / "hfiles"), lock_(store / "harrow.lock") {}
+      : folder_(store / "hfiles"), lock_(store / "harrow.lock"), database_(store / "harrow.db") {}
 
   const std::filesystem::path& folder() const { return folder_; }
 
   hfile::Reader Open(int64_t id) const;
+  uint64_t Size(int64_t id) const;
+  bool DiskIsFull() const;
 
   // Runs `work` under the lock. Whether it succeeds or not, files that are not live are removed.
   void Change(const Catalog& catalog, const std::function<void()>& work) const;
 
-  // These two are for such work.
+  // These are for such work. Remove() breaks the order, so it is only for a table that must go.
+  void Remove(int64_t id) const;
   hfile::Writer Create(int64_t id, const std::string& family) const;
   void Finish(hfile::Writer& writer) const;
 
  private:
   std::filesystem::path PathOf(int64_t id) const;
+  mode_t Mode() const;
   void Sweep(const Catalog& catalog) const;
 
   std::filesystem::path folder_;
   std::filesystem::path lock_;
+  std::filesystem::path database_;
 };
 
 }  // namespace harrow::embedded

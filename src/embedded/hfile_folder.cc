@@ -154,6 +154,7 @@ class HFileFolder : public Cluster {
   void ChangeIndexes(const std::string&, const std::function<void(Indexes&)>&) override {
     Refuse();
   }
+  void Shed(const pb::Index&, std::span<const pb::Shedding::Entry>) override { Refuse(); }
   void Declare(const std::string&, const std::string&) override {
     Refuse("; give the declaration with --schema");
   }

@@ -1,6 +1,7 @@
 #include "embedded/index_pages.h"
 
 #include <algorithm>
+#include <set>
 
 #include "base/byte_reader.h"
 #include "base/sorter.h"
@@ -59,6 +60,32 @@ pb::Reply ListEntries(RegionSource& table, const pb::Request& request) {
     reply.set_count(reply.count() + 1);
   });
   return reply;
+}
+
+std::vector<Mutation> MarkUnneeded(RegionSource& table, const pb::Index& index,
+                                   std::span<const pb::Shedding::Entry> entries) {
+  const auto whole = [](const pb::Shedding::Entry& it) {
+    return EntryCell::Join(it.key(), it.qualifier());
+  };
+  std::vector<KeyRange> rows;
+  for (const auto& entry : entries) rows.push_back(KeyRange::Row(RowOfEntry(whole(entry))));
+  pb::Request column;
+  column.add_families(index.family());
+  std::set<std::string> needed;
+  ForEachStoredPut(*table.Read(column), Unite(std::move(rows)), [&](const Cell& cell) {
+    if (cell.qualifier == index.qualifier()) needed.insert(MakeEntry(cell.value, cell.row));
+    return true;
+  });
+  std::vector<Mutation> markers;
+  for (const pb::Shedding::Entry& entry : entries) {
+    if (needed.contains(whole(entry))) continue;
+    markers.push_back({kEntryFamily,
+                       {.row = entry.key(),
+                        .qualifier = entry.qualifier(),
+                        .timestamp = entry.timestamp(),
+                        .type = CellType::kDelete}});
+  }
+  return markers;
 }
 
 pb::Hits FindHits(Region& entries, const pb::LookUp& look_up, uint64_t blocks) {

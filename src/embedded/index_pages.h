@@ -2,12 +2,16 @@
 #pragma once
 
 #include "harrow.pb.h"
-#include "host/region.h"
+#include "host/cluster.h"
 
 namespace harrow::embedded {
 
 // One page of a backfill. Its result is the entries of every stored put, in order and delimited.
 pb::Reply ListEntries(RegionSource& table, const pb::Request& request);
+
+// Markers for those of the entries that no stored put needs. They point into `entries`.
+std::vector<Mutation> MarkUnneeded(RegionSource& table, const pb::Index& index,
+                                   std::span<const pb::Shedding::Entry> entries);
 
 // `blocks` is the size of the indexed table.
 pb::Hits FindHits(Region& entries, const pb::LookUp& look_up, uint64_t blocks);

@@ -110,7 +110,10 @@ void Loader::Commit(const std::string& table, const Import& import) {
       catalog_.AddFamily(entry.id, {.name = import.family});
     }
     if (import.replace) catalog_.RemoveRows(entry.id);
-    catalog_.SetSchema(entry.id, import.schema);
+    pb::Schema schema = import.schema;
+    const std::string& saved = entry.info.schema.declaration();
+    if (import.keeps_declaration && !saved.empty()) schema.set_declaration(saved);
+    catalog_.SetSchema(entry.id, schema);
     for (const auto& [home, id] : finished_) {
       // Only an index can lack its table, and it is then not used.
       if (const auto owner = catalog_.Find(home.first)) {

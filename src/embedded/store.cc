@@ -1,15 +1,20 @@
 #include "embedded/store.h"
 
+#include <fcntl.h>
+#include <sys/stat.h>
+
 #include <deque>
 #include <mutex>
 #include <set>
 
+#include "embedded/index_pages.h"
 #include "embedded/loader.h"
 #include "embedded/stored_table.h"
 #include "embedded/triggers.h"
 #include "embedded/writes.h"
 #include "host/errors.h"
 #include "host/index_table.h"
+#include "scan/merger.h"
 #include "scan/scanner.h"
 
 namespace harrow::embedded {
@@ -18,7 +23,10 @@ namespace {
 namespace fs = std::filesystem;
 
 // Every reader loads all unflushed cells, so they must stay few.
-constexpr int64_t kFlushBytes = 4 << 20;
+constexpr int64_t kFlushBytes = 64 << 10;
+
+// Such a small flush rewrites the family's newest file, until that has this size.
+constexpr uint64_t kGrownFileBytes = 2 << 20;
 
 // A reader opens every file, of which a large delete or a series of loads makes many.
 constexpr size_t kMaxFiles = 200;
@@ -60,11 +68,21 @@ class Store : public Cluster {
 
   void Drop(const std::string& table) override {
     Require(table);
-    ChangeFiles([&] {
+    const auto remove = [&] {
       Alter(table, [&](const TableEntry& entry) {
         ReplaceIndexes(*catalog_, entry, {});
         catalog_->RemoveTable(entry.id);
       });
+    };
+    ChangeFiles([&] {
+      try {
+        remove();
+      } catch (const Error& error) {
+        // The commit needs room for its journal, which only the table's own files can give.
+        if (error.code() != Code::kIo || !files_.DiskIsFull()) throw;
+        for (const TableEntry::File& file : Require(table).files) files_.Remove(file.id);
+        remove();
+      }
     });
   }
 
@@ -164,6 +182,20 @@ class Store : public Cluster {
     });
   }
 
+  // Under the lock, since a load commits its entries and its cells long after it has made them.
+  void Shed(const pb::Index& index, std::span<const pb::Shedding::Entry> entries) override {
+    const std::string name = IndexTableName(index);
+    Require(name);
+    ChangeFiles([&] {
+      Alter(name, [&](const TableEntry& entry) {
+        std::set<std::string> written;
+        WriteRows(*catalog_, entry,
+                  MarkUnneeded(*OpenWithin(Require(index.table())), index, entries), written);
+      });
+    });
+    Tidy(Require(name));
+  }
+
   void Declare(const std::string& table, const std::string& declaration) override {
     Alter(table, [&](TableEntry& entry) {
       entry.info.schema.set_declaration(declaration);
@@ -218,7 +250,8 @@ class Store : public Cluster {
 
   void Tidy(const TableEntry& entry) {
     if (catalog_->CellBytes(entry.id) <= kFlushBytes) return;
-    entry.files.size() < kMaxFiles ? Flush(entry.info.name) : Compact(entry.info.name);
+    if (entry.files.size() >= kMaxFiles) return Compact(entry.info.name);
+    ChangeFiles([&] { FlushLocked(Require(entry.info.name), kGrownFileBytes); });
   }
 
   // Returns false if there is no store yet.
@@ -241,7 +274,14 @@ class Store : public Cluster {
 
   void Establish() {
     if (Connect()) return;
-    OnDisk([&] { fs::create_directories(files_.folder()); });
+    OnDisk([&] {
+      const bool existed = fs::exists(folder_);
+      if (fs::create_directories(files_.folder())) {
+        fs::permissions(files_.folder(), fs::perms::owner_all);
+      }
+      if (!existed) fs::permissions(folder_, fs::perms::owner_all);
+    });
+    File::Open(database_, O_WRONLY | O_CREAT, S_IRUSR | S_IWUSR);  // Other files take its mode.
     catalog_.emplace(database_);
   }
 
@@ -269,8 +309,12 @@ class Store : public Cluster {
     const std::lock_guard lock(opening_);
     Require(table);
     const Transaction transaction = catalog_->Begin(Transaction::kRead);
-    TableEntry entry = Require(table);
-    entry.info.assumed = Assumed(table);
+    return OpenWithin(Require(table));
+  }
+
+  // For a transaction, which has found the entry.
+  std::unique_ptr<StoredTable> OpenWithin(TableEntry entry) {
+    entry.info.assumed = Assumed(entry.info.name);
     std::vector<hfile::Reader> files;
     files.reserve(entry.files.size());
     for (const TableEntry::File& file : entry.files) {
@@ -280,21 +324,36 @@ class Store : public Cluster {
                                          std::bind_front(&Store::Open, this));
   }
 
-  // Markers and old versions go into the file as they are.
-  void FlushLocked(const TableEntry& entry) {
-    for (const std::string& family : entry.info.families) {
+  // Markers and old versions go into the file as they are. So does the family's newest file, if it
+  // is smaller than `merged_bytes`.
+  void FlushLocked(const TableEntry& entry, uint64_t merged_bytes = 0) {
+    for (size_t family = 0; family < entry.info.families.size(); ++family) {
+      const std::string& name = entry.info.families[family];
+      if (!catalog_->HasCells(entry.id, name)) continue;
+      TableEntry part = entry;
+      std::erase_if(part.files, [&](const TableEntry::File& it) { return it.family != family; });
+      const bool merges = !part.files.empty() && files_.Size(part.files.back().id) < merged_bytes;
+      part.files.erase(part.files.begin(), part.files.end() - (merges ? 1 : 0));
+
       const int64_t id = catalog_->TakeStamp().sequence;
-      std::optional<hfile::Writer> writer;
-      catalog_->ForEachCell(entry.id, family, [&](const Cell& cell) {
-        if (cell.sequence > static_cast<uint64_t>(id)) return;  // Written meanwhile: it stays.
-        if (!writer) writer.emplace(files_.Create(id, family));
-        writer->Add(cell);
-      });
-      if (!writer) continue;
-      files_.Finish(*writer);
+      hfile::Writer writer = files_.Create(id, name);
+      pb::Request cells;
+      cells.add_families(name);
+      const std::unique_ptr<StoredTable> stored = OpenWithin(part);
+      const std::unique_ptr<Region> region = stored->Read(cells);
+      const KeyRanges all = {KeyRange{}};
+      scan::Merger merger(*region, all);
+      for (scan::Run run = merger.Next(); !run.cells.empty(); run = merger.Next()) {
+        for (const Cell& cell : run.cells) {
+          // One that has been written meanwhile stays.
+          if (cell.sequence <= static_cast<uint64_t>(id)) writer.Add(cell);
+        }
+      }
+      files_.Finish(writer);
       Commit([&] {
-        catalog_->AddFile(entry.id, family, id);
-        catalog_->RemoveCells(entry.id, family, id);
+        if (merges) catalog_->RemoveFile(part.files[0].id);
+        catalog_->AddFile(entry.id, name, id);
+        catalog_->RemoveCells(entry.id, name, id);
       });
     }
   }

@@ -159,11 +159,20 @@ pb::Reply StoredTable::Run(const Shard&, const pb::Request& request) {
   return reply;
 }
 
-// The entries are opened after the rows were, and none is ever removed, so they hold enough.
+// The entries are opened after the rows were. They hold enough unless some have been shed since,
+// which is only once their cells have gone from the files.
 pb::Hits StoredTable::LookUp(pb::LookUp look_up) {
   constexpr uint64_t kBlockBytes = 64 << 10;
   try {
     const std::unique_ptr<Table> entries = open_(IndexTableName(table(), look_up.id()));
+    const std::unique_ptr<Table> now = open_(table());
+    constexpr auto kId = &TableEntry::File::id;
+    if (!std::ranges::equal(entry_.files, dynamic_cast<StoredTable&>(*now).entry_.files, {}, kId,
+                            kId)) {
+      pb::Hits none;
+      none.set_obstacle("the table's files have changed since the statement began");
+      return none;
+    }
     return FindHits(dynamic_cast<Region&>(*entries), look_up, FileBytes() / kBlockBytes);
   } catch (const Error& error) {
     if (error.code() != Code::kNotFound) throw;

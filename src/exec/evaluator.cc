@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "base/allowance.h"
 #include "base/escape.h"
 #include "exec/query.h"
 #include "functions/advice.h"
@@ -188,6 +189,7 @@ void Evaluator::Call(Node& node, Selection selection) {
     Refuse(node, arguments[0]->Get(row), row, problem);
   };
   functions::Call call{arguments, selection.rows, node.result, text_, refuse};
+  Allowance::CheckTime();
   node.kernel(call);
 }
 

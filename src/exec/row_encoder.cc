@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/allowance.h"
+
 namespace harrow::exec {
 
 std::span<const std::string_view> RowEncoder::Encode(std::span<const Vector* const> vectors,
@@ -18,7 +20,9 @@ std::span<const std::string_view> RowEncoder::Encode(std::span<const Vector* con
   }
 
   bytes_.Clear();
-  char* start = bytes_.Allocate(std::reduce(room.begin(), room.begin() + rows.size()));
+  const size_t size = std::reduce(room.begin(), room.begin() + rows.size());
+  Allowance::CheckText(size);
+  char* start = bytes_.Allocate(size);
   PerRow<char*> ends;
   for (size_t i = 0, at = 0; i < rows.size(); at += room[i++]) ends[i] = start + at;
 

@@ -2,9 +2,19 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <string_view>
 
 namespace harrow::functions {
+
+// As text.find(), but in linear time whatever the two hold.
+inline size_t Search(std::string_view text, std::string_view wanted, size_t from = 0) {
+  if (from > text.size()) return std::string_view::npos;
+  if (wanted.size() <= 1) return text.find(wanted, from);
+  if (wanted.size() > text.size() - from) return std::string_view::npos;
+  const void* found = memmem(&text[from], text.size() - from, wanted.data(), wanted.size());
+  return found == nullptr ? std::string_view::npos : static_cast<const char*>(found) - text.data();
+}
 
 // Where the character at `at` ends.
 inline size_t CharacterEnd(std::string_view text, size_t at) {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "base/allowance.h"
 #include "functions/function.h"
 
 namespace harrow::functions {
@@ -63,6 +64,7 @@ struct Result<std::string> {
   using Type = Text;
   static bool Put(Call& call, const std::string& value, Text& out) {
     CheckTextSize(value.size());
+    Allowance::CheckText(call.text.used_bytes() + value.size());
     out = call.text.Copy(value);
     return true;
   }

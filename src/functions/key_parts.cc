@@ -3,6 +3,7 @@
 
 #include "base/calendar.h"
 #include "base/escape.h"
+#include "functions/characters.h"
 #include "functions/each.h"
 #include "functions/key_layout.h"
 
@@ -18,7 +19,7 @@ size_t PartSize(Text rest, const KeyPartLayout& part) {
     return std::min(descending ? rest.find_first_of(Text("\0\xFF", 2)) : rest.find('\0'),
                     rest.size());
   }
-  if (!part.until.empty()) return rest.find(part.until);
+  if (!part.until.empty()) return Search(rest, part.until);
   return rest.size() - (descending && rest.ends_with('\xFF') ? 1 : 0);
 }
 

@@ -1,7 +1,10 @@
 // LIKE, and regular expressions.
+#include <absl/cleanup/cleanup.h>
 #include <re2/re2.h>
 
+#include <future>
 #include <memory>
+#include <thread>
 
 #include "base/escape.h"
 #include "functions/characters.h"
@@ -10,13 +13,23 @@
 namespace harrow::functions {
 namespace {
 
-// On a mismatch it goes back to the last %, and lets that take one more byte.
+// The bytes at the start of a pattern that stand for themselves.
+Text PlainStart(Text pattern, Text escape) {
+  const auto special = [&](char c) { return c == '%' || c == '_' || escape.starts_with(c); };
+  return {pattern.begin(), std::ranges::find_if(pattern, special)};
+}
+
+// On a mismatch it goes back to the last %, and lets that take more: up to the next place at which
+// the plain bytes after it stand.
 bool Like(Text text, Text pattern, Text escape) {
+  constexpr size_t kStepsPerCheck = 1 << 22;
   size_t at = 0;
   size_t next = 0;  // In the pattern.
   size_t retry_at = 0;
   size_t retry_next = Text::npos;
-  while (at < text.size() || next < pattern.size()) {
+  Text plain;
+  for (size_t steps = 1; at < text.size() || next < pattern.size(); ++steps) {
+    if (steps % kStepsPerCheck == 0) Allowance::CheckTime();
     const bool escaped = !escape.empty() && next + 1 < pattern.size() && pattern[next] == escape[0];
     if (escaped) ++next;
     const bool more = next < pattern.size();
@@ -24,17 +37,19 @@ bool Like(Text text, Text pattern, Text escape) {
       retry_next = ++next;
       retry_at = at;
       if (next == pattern.size()) return true;
+      plain = PlainStart(pattern.substr(next), escape);
+      if (next + plain.size() == pattern.size()) return text.substr(at).ends_with(plain);
     } else if (more && at < text.size() && !escaped && pattern[next] == '_') {
       at = CharacterEnd(text, at);
       ++next;
     } else if (more && at < text.size() && pattern[next] == text[at]) {
       ++at;
       ++next;
-    } else if (retry_next != Text::npos && retry_at < text.size()) {
-      at = ++retry_at;
-      next = retry_next;
     } else {
-      return false;
+      if (retry_next == Text::npos) return false;
+      at = retry_at = Search(text, plain, retry_at + 1);
+      if (at == Text::npos) return false;
+      next = retry_next;
     }
   }
   return true;
@@ -43,43 +58,112 @@ bool Like(Text text, Text pattern, Text escape) {
 // Holds the last pattern that it was given, which is nearly always the only one.
 class CompiledPattern {
  public:
-  const RE2& For(Text pattern) {
-    if (compiled_ && compiled_->pattern() == pattern) return *compiled_;
+  const std::shared_ptr<RE2>& For(Text pattern) {
+    if (compiled_ && compiled_->pattern() == pattern) return compiled_;
+    Allowance::CheckTime();
     compiled_ = std::make_shared<RE2>(pattern, RE2::Quiet);
     if (!compiled_->ok()) {
       Fail(Code::kInvalid, "{} is not a regular expression: {}", Quote(pattern),
            Quote(compiled_->error()));
     }
-    return *compiled_;
+    return compiled_;
   }
 
  private:
   std::shared_ptr<RE2> compiled_;
 };
 
-Text Extract(Text text, const RE2& pattern, int64_t group) {
-  if (group < 0 || group > pattern.NumberOfCapturingGroups()) {
-    Fail(Code::kInvalid, "{} has no group {}", Quote(pattern.pattern()), group);
+// Gives work(text, *pattern). A match may take a step for each byte and each instruction of the
+// pattern, and RE2 cannot be stopped. So one that may be long gets a thread, which is left to end
+// by itself if the time runs out. `work` must own all else that it uses, and so must its result.
+template <class Work>
+auto Match(Text text, const std::shared_ptr<RE2>& pattern, Work work) {
+  constexpr size_t kFewSteps = 1 << 16;
+  constexpr size_t kManySteps = 1 << 24;
+  const size_t steps = text.size() * pattern->ProgramSize();
+  if (steps > kFewSteps) Allowance::CheckTime();
+  if (steps <= kManySteps || !Allowance::deadline().can_pass()) return work(text, *pattern);
+  const auto abandoned = std::make_shared<std::atomic<bool>>(false);
+  std::packaged_task task([=, copy = std::string(text)] {
+    Deadline until_abandoned;
+    until_abandoned.StopWhen(abandoned.get());
+    const Allowance allowance(until_abandoned, SIZE_MAX);
+    return work(copy, *pattern);
+  });
+  auto result = task.get_future();
+  std::thread(std::move(task)).detach();
+  const absl::Cleanup abandon = [&] { *abandoned = true; };
+  while (result.wait_for(std::chrono::milliseconds(20)) != std::future_status::ready) {
+    Allowance::CheckTime();
   }
-  std::vector<re2::StringPiece> groups(group + 1);
-  const bool found = pattern.Match(text, 0, text.size(), RE2::UNANCHORED, groups.data(),
-                                   static_cast<int>(groups.size()));
-  return found && !groups[group].empty() ? Text(groups[group].data(), groups[group].size()) : "";
+  return result.get();
 }
 
-std::string Rewrite(Text text, const RE2& pattern, Text replacement, Text flags) {
+bool Contains(Text text, const RE2& pattern) { return RE2::PartialMatch(text, pattern); }
+
+Text Extract(Text text, const std::shared_ptr<RE2>& pattern, int64_t group) {
+  if (group < 0 || group > pattern->NumberOfCapturingGroups()) {
+    Fail(Code::kInvalid, "{} has no group {}", Quote(pattern->pattern()), group);
+  }
+  using Span = std::pair<size_t, size_t>;
+  const auto [start, size] = Match(text, pattern, [group](Text in, const RE2& compiled) {
+    std::vector<re2::StringPiece> groups(group + 1);
+    const bool found = compiled.Match(in, 0, in.size(), RE2::UNANCHORED, groups.data(),
+                                      static_cast<int>(groups.size()));
+    return found && !groups[group].empty()
+               ? Span(groups[group].data() - in.data(), groups[group].size())
+               : Span();
+  });
+  return text.substr(start, size);
+}
+
+// In a replacement that has been checked, a backslash comes before a digit or another backslash.
+void AppendReplacement(std::string& out, Text replacement,
+                       std::span<const re2::StringPiece> groups) {
+  for (size_t at = 0; at < replacement.size(); ++at) {
+    if (replacement[at] == '\\' && replacement[++at] != '\\') {
+      const re2::StringPiece group = groups[replacement[at] - '0'];
+      CheckTextSize(out.append(group.begin(), group.end()).size());
+    } else {
+      out += replacement[at];
+    }
+  }
+  CheckTextSize(out.size());
+}
+
+// As RE2::GlobalReplace, which knows no limit of time or size.
+std::string ReplaceMatches(Text text, const RE2& pattern, Text replacement, bool all) {
+  constexpr size_t kShortText = 1 << 10;
+  std::array<re2::StringPiece, 10> groups;
+  const int count = 1 + RE2::MaxSubmatch(replacement);
   std::string result;
-  if (!pattern.CheckRewriteString(replacement, &result)) {
-    Fail(Code::kInvalid, "{} is not a replacement: {}", Quote(replacement), Escape(result));
+  size_t copied = 0;
+  for (size_t from = 0, matches = 0;
+       from <= text.size() && (all || matches == 0) &&
+       pattern.Match(text, from, text.size(), RE2::UNANCHORED, groups.data(), count);) {
+    if (text.size() > kShortText) Allowance::CheckTime();
+    const size_t start = groups[0].data() - text.data();
+    // An empty match does not count where the one before has ended.
+    if (groups[0].empty() && start == copied && matches > 0) {
+      from = CharacterEnd(text, start);
+      continue;
+    }
+    AppendReplacement(result.append(text.substr(copied, start - copied)), replacement, groups);
+    from = copied = start + groups[0].size();
+    ++matches;
+  }
+  return result.append(text.substr(copied));
+}
+
+std::string Rewrite(Text text, const std::shared_ptr<RE2>& pattern, Text replacement, Text flags) {
+  if (std::string problem; !pattern->CheckRewriteString(replacement, &problem)) {
+    Fail(Code::kInvalid, "{} is not a replacement: {}", Quote(replacement), Escape(problem));
   }
   if (!flags.empty() && flags != "g") Fail(Code::kInvalid, "the only flag is 'g'");
-  result = text;
-  if (flags.empty()) {
-    RE2::Replace(&result, pattern, replacement);
-  } else {
-    RE2::GlobalReplace(&result, pattern, replacement);
-  }
-  return result;
+  return Match(text, pattern,
+               [with = std::string(replacement), all = !flags.empty()](Text in, const RE2& it) {
+                 return ReplaceMatches(in, it, with, all);
+               });
 }
 
 }  // namespace
@@ -89,7 +173,7 @@ std::vector<Function> PatternFunctions() {
   return {
       {"_like", "ttt", 'B', Each(Like)},
       {"regexp_like", "tt", 'B', Each([last](Text text, Text pattern) mutable {
-         return RE2::PartialMatch(text, last.For(pattern));
+         return Match(text, last.For(pattern), Contains);
        })},
       {"regexp_extract", "tt", 't', Each([last](Text text, Text pattern) mutable {
          return Extract(text, last.For(pattern), 0);

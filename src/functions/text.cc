@@ -2,6 +2,8 @@
 #include <absl/strings/escaping.h>
 #include <utf8proc.h>
 
+#include <unordered_set>
+
 #include "functions/characters.h"
 #include "functions/each.h"
 
@@ -57,11 +59,21 @@ std::string ChangeCase(Text text) {
 
 template <bool kLeft, bool kRight>
 Text Trim(Text text, Text characters) {
+  constexpr size_t kFewBytes = 64;
+  std::unordered_set<Text> many;
+  for (size_t at = 0, next = 0; characters.size() > kFewBytes && at < characters.size();
+       at = next) {
+    next = CharacterEnd(characters, at);
+    many.insert(characters.substr(at, next - at));
+  }
   size_t first = text.size();
   size_t end = 0;
   for (size_t at = 0, next = 0; at < text.size(); at = next) {
     next = CharacterEnd(text, at);
-    if (characters.find(text.substr(at, next - at)) != Text::npos) continue;
+    const Text character = text.substr(at, next - at);
+    if (many.empty() ? characters.find(character) != Text::npos : many.contains(character)) {
+      continue;
+    }
     first = std::min(first, at);
     end = next;
   }
@@ -71,7 +83,7 @@ Text Trim(Text text, Text characters) {
 
 std::string Replace(Text text, Text from, Text to) {
   std::string result;
-  for (size_t at = 0; !from.empty() && (at = text.find(from)) != Text::npos;) {
+  for (size_t at = 0; !from.empty() && (at = Search(text, from)) != Text::npos;) {
     CheckTextSize(result.append(text.substr(0, at)).append(to).size());
     text.remove_prefix(at + from.size());
   }
@@ -79,7 +91,7 @@ std::string Replace(Text text, Text from, Text to) {
 }
 
 int64_t Position(Text text, Text wanted) {
-  const size_t at = text.find(wanted);
+  const size_t at = Search(text, wanted);
   return at == Text::npos ? 0 : CountCharacters(text.substr(0, at)) + 1;
 }
 
@@ -87,12 +99,12 @@ Text SplitPart(Text text, Text separator, int64_t number) {
   if (separator.empty()) return number == 1 || number == -1 ? text : "";
   if (number < 0) {
     number += 2;
-    for (size_t at = 0; (at = text.find(separator, at)) != Text::npos; at += separator.size()) {
+    for (size_t at = 0; (at = Search(text, separator, at)) != Text::npos; at += separator.size()) {
       ++number;
     }
   }
   for (; number > 0; --number) {
-    const size_t at = text.find(separator);
+    const size_t at = Search(text, separator);
     if (number == 1) return text.substr(0, at);
     if (at == Text::npos) break;
     text.remove_prefix(at + separator.size());
@@ -103,17 +115,15 @@ Text SplitPart(Text text, Text separator, int64_t number) {
 // All before the separator of that number or, counting from the end, all after it.
 Text SubstringIndex(Text text, Text separator, int64_t number) {
   if (separator.empty() || number == 0) return "";
-  size_t end = 0;
-  for (; number > 0; --number, end += separator.size()) {
-    end = text.find(separator, end);
-    if (end == Text::npos) return text;
-    if (number == 1) return text.substr(0, end);
+  if (number < 0) {
+    const std::string text_back(text.rbegin(), text.rend());
+    const std::string separator_back(separator.rbegin(), separator.rend());
+    return text.substr(text.size() - SubstringIndex(text_back, separator_back, -number).size());
   }
-  for (end = text.size(); number < 0; ++number) {
-    end = text.substr(0, end).rfind(separator);
-    if (end == Text::npos) return text;
+  for (size_t end = 0;; --number, end += separator.size()) {
+    end = Search(text, separator, end);
+    if (end == Text::npos || number == 1) return text.substr(0, end);
   }
-  return text.substr(end + separator.size());
 }
 
 int64_t Locate(Text wanted, Text text, int64_t from) {
@@ -211,7 +221,7 @@ std::vector<Function> TextFunctions() {
        Each([](Text text, Text start) { return text.starts_with(start); })},
       {"ends_with", "tt", 'B', Each([](Text text, Text end) { return text.ends_with(end); })},
       {"contains", "tt", 'B',
-       Each([](Text text, Text part) { return text.find(part) != Text::npos; })},
+       Each([](Text text, Text part) { return Search(text, part) != Text::npos; })},
       {"split_part", "ttn", 't', Each(SplitPart)},
       {"substring_index", "ttn", 't', Each(SubstringIndex)},
       {"locate", "tt", 'n', Each([](Text wanted, Text text) { return Position(text, wanted); })},

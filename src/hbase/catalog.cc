@@ -24,13 +24,16 @@ bool CatalogExists(Session& session) {
   }
 }
 
+void EnsureCatalog(Session& session) {
+  if (CatalogExists(session)) return;
+  session.master.CreateNamespace(std::string(kOwnNamespace));
+  Tolerate("TableExistsException", [&] {
+    session.master.Create(MakeDescriptor(kCatalogTable, {{.name = kCatalogFamily}}));
+  });
+}
+
 void PutEntry(Session& session, const std::string& row, std::string_view value) {
-  if (!CatalogExists(session)) {
-    session.master.CreateNamespace(std::string(kOwnNamespace));
-    Tolerate("TableExistsException", [&] {
-      session.master.Create(MakeDescriptor(kCatalogTable, {{.name = kCatalogFamily}}));
-    });
-  }
+  EnsureCatalog(session);
   // A long value goes on in v1, v2 and so on, to stay under HBase's limit on a cell.
   constexpr size_t kPartBytes = 8 << 20;
   static constexpr std::array kQualifiers = {"v", "v1", "v2", "v3", "v4", "v5", "v6", "v7"};
@@ -79,6 +82,38 @@ void SaveBinary(Session& session, const std::string& hash, const std::string& bi
 
 std::string LoadBinary(Session& session, const std::string& hash) {
   return GetEntry(session, "plugin/" + hash);
+}
+
+std::string SwapLock(Session& session, const std::string& table, const std::string& expected,
+                     const std::string& wanted) {
+  constexpr uint32_t kPut = 2;
+  constexpr uint32_t kEqual = 2;
+  EnsureCatalog(session);
+  const std::string row = "lock/" + table;
+  pb::CheckedCall call;
+  pb::Mutation& put = *call.mutable_mutation();
+  put.set_row(row);
+  put.set_kind(kPut);
+  put.add_families()->set_name(kCatalogFamily);
+  pb::Mutation::Cell& cell = *put.mutable_families(0)->add_cells();
+  cell.set_qualifier("v");
+  cell.set_value(wanted);
+  pb::CheckedCall::BinaryComparator comparator;
+  comparator.mutable_value()->set_value(expected);
+  pb::CheckedCall::Check& check = *call.mutable_check();
+  check.set_row(row);
+  check.set_family(kCatalogFamily);
+  check.set_qualifier("v");
+  check.set_operation(kEqual);
+  check.mutable_comparator()->set_name("org.apache.hadoop.hbase.filter.BinaryComparator");
+  check.mutable_comparator()->set_value(comparator.SerializeAsString());
+  bool made = false;
+  session.locator.ForEachRegion(kCatalogTable, KeyRange::Row(row), [&](const Shard& region) {
+    NameRegion(region.region, call.mutable_region());
+    made =
+        session.rpc.Call<pb::CheckedAnswer>({region.server, kClientService, "Mutate"}, call).made();
+  });
+  return made ? wanted : GetEntry(session, row);
 }
 
 void SetPaused(Session& session, bool paused) {

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "confined/plugin.h"
 #include "hbase/scan_page.h"
 #include "host/wire.h"
 #include "region/serve.h"
@@ -71,7 +72,9 @@ harrow::pb::Reply RunOnClient(Session& session, const Shard& region, harrow::pb:
   request.clear_ranges();
   for (const KeyRange& range : ranges) ToWire(range, request.add_ranges());
   ScannedRegion cells(page);
-  harrow::pb::Reply reply = Serve(request, cells);
+  harrow::pb::Reply reply =
+      Serve(request, cells, {},
+            request.has_handler() ? &confined::Plugin::Loaded(request.handler().hash()) : nullptr);
   reply.set_path(harrow::pb::CLIENT);
   reply.set_blocks_read(0);
   reply.set_scanned_bytes(page.cells.size());

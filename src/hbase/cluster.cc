@@ -7,6 +7,7 @@
 #include "hbase/descriptor.h"
 #include "hbase/indexes.h"
 #include "hbase/remote_table.h"
+#include "hbase/replacement.h"
 #include "hbase/row_writer.h"
 #include "host/errors.h"
 #include "host/wire.h"
@@ -22,6 +23,26 @@ Result CallRegion(Rpc& rpc, const Shard& region, std::string_view method, bool f
   return rpc.Call<Result>({region.server, kAdminService, method}, call);
 }
 
+harrow::pb::Schema SchemaOf(Session& session, const pb::TableDescriptor& table) {
+  const auto id = GetAttribute(table, kSchemaAttribute);
+  return id ? LoadSchema(session, *id) : harrow::pb::Schema();
+}
+
+void ChangeSchema(Session& session, pb::TableDescriptor& table,
+                  const std::function<void(harrow::pb::Schema&)>& change) {
+  harrow::pb::Schema schema = SchemaOf(session, table);
+  const std::string before = schema.SerializeAsString();
+  change(schema);
+  if (schema.SerializeAsString() == before) return;
+  SetAttribute(table, kSchemaAttribute, SaveSchema(session, schema));
+}
+
+bool Suits(Session& session, const pb::TableDescriptor& table, const Import& import) {
+  return std::ranges::count(table.families(), import.family, &pb::TableDescriptor::Family::name) >
+             0 &&
+         SchemaOf(session, table).SerializeAsString() == import.schema.SerializeAsString();
+}
+
 }  // namespace
 
 std::vector<std::string> RemoteCluster::ListTables() {
@@ -31,17 +52,13 @@ std::vector<std::string> RemoteCluster::ListTables() {
   return names;
 }
 
-void RemoteCluster::Create(const pb::TableDescriptor& table,
-                           const std::vector<std::string>& splits) {
-  const std::string name = NameOf(table.table());
-  if (!Tolerate("TableExistsException", [&] { session_.master.Create(table, splits); })) {
-    FailTableExists(name);
-  }
-  session_.locator.Forget(name);
-}
-
 void RemoteCluster::Create(const std::string& table, const TableLayout& layout) {
-  Create(MakeDescriptor(table, layout.families), layout.splits);
+  if (!Tolerate("TableExistsException", [&] {
+        session_.master.Create(MakeDescriptor(table, layout.families), layout.splits);
+      })) {
+    FailTableExists(table);
+  }
+  session_.locator.Forget(table);
 }
 
 void RemoteCluster::Drop(const std::string& table) {
@@ -50,6 +67,7 @@ void RemoteCluster::Drop(const std::string& table) {
   }
   session_.locator.Forget(table);
   DropIndexTables(session_, table, {});
+  session_.master.DropSnapshot(SnapshotOfOldRows(table));
 }
 
 std::unique_ptr<Table> RemoteCluster::Open(const std::string& table) {
@@ -60,11 +78,11 @@ std::optional<harrow::pb::Reply> RemoteCluster::Coordinate(const std::string& ta
                                                            const harrow::pb::Request& request) {
   const Shard region = session_.locator.Locate(table, FromWire(request.ranges(0))).at(0);
   harrow::pb::Reply reply;
-  if (!Tolerate("UnknownProtocolException", [&] {
+  if (const auto reason = TryShim(table, [&] {
         reply = session_.locator.Watch(
             table, [&] { return session_.CallShim<harrow::pb::Reply>(region, "Run", request); });
       })) {
-    Fail(Code::kNoPath, "table {} has no shim", Quote(table));
+    Fail(Code::kNoPath, "{}", *reason);
   }
   return reply;
 }
@@ -82,24 +100,42 @@ void RemoteCluster::Write(const std::string& table, std::span<const Mutation> ro
 }
 
 void RemoteCluster::Load(const std::string& table, const Import& import) {
-  std::optional<pb::TableDescriptor> descriptor = session_.master.Describe(table);
-  const bool exists = descriptor.has_value();
-  const pb::TableDescriptor fresh = MakeDescriptor(table, {{.name = import.family}});
-  if (!exists) descriptor = fresh;
-  const bool adds_family = std::ranges::none_of(
-      descriptor->families(), [&](const auto& family) { return family.name() == import.family; });
-  if (adds_family) *descriptor->add_families() = fresh.families(0);
-  const auto saved = GetAttribute(*descriptor, kSchemaAttribute);
-  const bool retypes = (saved ? LoadSchema(session_, *saved).SerializeAsString() : "") !=
-                       import.schema.SerializeAsString();
-  if (retypes) SetAttribute(*descriptor, kSchemaAttribute, SaveSchema(session_, import.schema));
-  if (!exists) Create(*descriptor, {});
-  if (exists && (adds_family || retypes)) session_.master.Modify(*descriptor);
-  if (exists && import.replace) session_.master.Truncate(table);
-
+  const auto adapt = [&](pb::TableDescriptor& descriptor) {
+    if (std::ranges::count(descriptor.families(), import.family,
+                           &pb::TableDescriptor::Family::name) == 0) {
+      *descriptor.add_families() = MakeDescriptor(table, {{.name = import.family}}).families(0);
+    }
+    ChangeSchema(session_, descriptor, [&](harrow::pb::Schema& schema) {
+      // One may have been made since the load began.
+      const std::string saved = schema.declaration();
+      schema = import.schema;
+      if (import.keeps_declaration && !saved.empty()) schema.set_declaration(saved);
+    });
+  };
   RowWriter writer(session_, table);
-  import.for_each_row(std::bind_front(&RowWriter::Add, &writer));
-  writer.Flush();
+  const std::optional<pb::TableDescriptor> found = session_.master.Describe(table);
+  if (found && !import.replace) {
+    // Most appends change nothing, and need not wait for each other.
+    if (!Suits(session_, *found, import)) Alter(session_, table, adapt);
+    import.for_each_row(std::bind_front(&RowWriter::Add, &writer));
+    return writer.Flush();
+  }
+  Replacement replacement(session_, table);
+  if (replacement.old() && !import.replace) FailTableExists(table);
+  pb::TableDescriptor wanted = replacement.old().value_or(MakeDescriptor(table, {}));
+  adapt(wanted);
+  replacement.Run("load", wanted, {}, [&] {
+    import.for_each_row([&](RowMutations row) {
+      replacement.lock().Check();
+      writer.Add(row);
+    });
+    writer.SendWaiting();
+  });
+  writer.Flush();  // Rows that triggers have rejected do not undo the others.
+}
+
+void RemoteCluster::Recover(const std::string& table) {
+  const Replacement undoing(session_, table);
 }
 
 void RemoteCluster::Flush(const std::string& table) {
@@ -130,18 +166,16 @@ void RemoteCluster::AddPlugin(const std::string& table, const harrow::pb::Plugin
 
 void RemoteCluster::ChangePlugins(
     const std::string& table, const std::function<void(std::vector<harrow::pb::Plugin>&)>& change) {
-  pb::TableDescriptor descriptor = RequireDescriptor(session_, table);
-  std::vector<harrow::pb::Plugin> plugins = PluginsOf(descriptor);
-  change(plugins);
-  for (const harrow::pb::Plugin& plugin : plugins) SetPlugin(descriptor, plugin);
-  if (HasEnabledTrigger(descriptor)) RequireShim(descriptor, "a trigger");
-  session_.master.Modify(descriptor);
+  Alter(session_, table, [&](pb::TableDescriptor& descriptor) {
+    std::vector<harrow::pb::Plugin> plugins = PluginsOf(descriptor);
+    change(plugins);
+    for (const harrow::pb::Plugin& plugin : plugins) SetPlugin(descriptor, plugin);
+    if (HasEnabledTrigger(descriptor)) RequireShim(descriptor, "a trigger");
+  });
 }
 
 void RemoteCluster::RemovePlugin(const std::string& table, const std::string& name) {
-  pb::TableDescriptor descriptor = RequireDescriptor(session_, table);
-  UnsetPlugin(descriptor, name);
-  session_.master.Modify(descriptor);
+  Alter(session_, table, [&](pb::TableDescriptor& descriptor) { UnsetPlugin(descriptor, name); });
 }
 
 void RemoteCluster::ChangeIndexes(const std::string& table,
@@ -149,14 +183,17 @@ void RemoteCluster::ChangeIndexes(const std::string& table,
   AlterIndexes(session_, table, change);
 }
 
+void RemoteCluster::Shed(const harrow::pb::Index& index,
+                         std::span<const harrow::pb::Shedding::Entry> entries) {
+  ShedEntries(session_, index, entries);
+}
+
 void RemoteCluster::Declare(const std::string& table, const std::string& declaration) {
-  pb::TableDescriptor descriptor = RequireDescriptor(session_, table);
-  const auto saved = GetAttribute(descriptor, kSchemaAttribute);
-  harrow::pb::Schema schema = saved ? LoadSchema(session_, *saved) : harrow::pb::Schema();
-  if (schema.declaration() == declaration) return;
-  schema.set_declaration(declaration);
-  SetAttribute(descriptor, kSchemaAttribute, SaveSchema(session_, schema));
-  session_.master.Modify(descriptor);
+  Alter(session_, table, [&](pb::TableDescriptor& descriptor) {
+    ChangeSchema(session_, descriptor, [&](harrow::pb::Schema& schema) {
+      if (schema.declaration() != declaration) schema.set_declaration(declaration);
+    });
+  });
 }
 
 // Through the shim if there is one, since only administrators may read the catalog.
@@ -164,7 +201,7 @@ std::string RemoteCluster::FetchPlugin(const std::string& table, const harrow::p
   harrow::pb::Task task;
   task.set_hash(plugin.hash());
   harrow::pb::Binary binary;
-  const bool has_shim = Tolerate("UnknownProtocolException", [&] {
+  const bool has_shim = !TryShim(table, [&] {
     session_.locator.ForEachRegion(table, KeyRange::Row(""), [&](const Shard& region) {
       binary = session_.CallShim<harrow::pb::Binary>(region, "Fetch", task);
       ThrowIfFailed(binary);

@@ -20,6 +20,7 @@ class RemoteCluster : public Cluster {
                                               const harrow::pb::Request& request) override;
   void Write(const std::string& table, std::span<const Mutation> rows) override;
   void Load(const std::string& table, const Import& import) override;
+  void Recover(const std::string& table) override;
   void Flush(const std::string& table) override;
   void Compact(const std::string& table) override;
   void AddPlugin(const std::string& table, const harrow::pb::Plugin& plugin,
@@ -29,12 +30,13 @@ class RemoteCluster : public Cluster {
   void RemovePlugin(const std::string& table, const std::string& name) override;
   void ChangeIndexes(const std::string& table,
                      const std::function<void(Indexes&)>& change) override;
+  void Shed(const harrow::pb::Index& index,
+            std::span<const harrow::pb::Shedding::Entry> entries) override;
   void Declare(const std::string& table, const std::string& declaration) override;
+  bool ConfinesPlugins() const override { return true; }
   std::string FetchPlugin(const std::string& table, const harrow::pb::Plugin& plugin) override;
 
  private:
-  void Create(const pb::TableDescriptor& table, const std::vector<std::string>& splits);
-
   Session& session_;
 };
 

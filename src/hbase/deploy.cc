@@ -15,9 +15,38 @@
 namespace harrow::hbase {
 namespace {
 
+// Those that a region of the table may come to.
+std::set<std::string> ServersOf(Session& session, const std::string& table) {
+  if (std::optional<Master::Group> group = session.master.GroupOf(table)) {
+    for (const Shard& region : session.locator.Locate(table)) group->servers.insert(region.server);
+    return group->servers;
+  }
+  const std::vector<std::string> all = session.master.ListServers();
+  return {all.begin(), all.end()};
+}
+
+// Gives each of the real table's servers a region of the scratch table. A new table's regions are
+// dealt out in turn, but among the servers of its namespace's group.
+void Spread(Session& session, const std::string& table, const std::string& real,
+            std::set<std::string> servers) {
+  if (const std::optional<Master::Group> wanted = session.master.GroupOf(real);
+      wanted && session.master.GroupOf(table).value_or(*wanted).name != wanted->name) {
+    session.master.MoveToGroup(table, wanted->name);
+  }
+  std::vector<Shard> spare;
+  for (const Shard& region : session.locator.Locate(table)) {
+    if (servers.erase(region.server) == 0) spare.push_back(region);
+  }
+  for (size_t i = 0; const std::string& server : servers) {
+    session.master.Move(spare.at(i++), server);
+  }
+  session.locator.Forget(table);
+}
+
 // A server that cannot load a table's coprocessor aborts, unless the table says not to. The scratch
-// table does. It shares the real one's namespace, and so its rights and its group of servers.
-std::vector<Finding> TryOnScratchTable(Session& session, const pb::TableDescriptor& real) {
+// table does. It shares the real one's namespace, and so its rights.
+std::vector<Finding> TryOnScratchTable(Session& session, const pb::TableDescriptor& real,
+                                       const std::set<std::string>& servers) {
   const std::optional<std::string> jar = ShimJar(real);
   pb::TableName name = real.table();
   name.set_name(fmt::format("harrow-probe-{:08x}", std::random_device()()));
@@ -29,8 +58,7 @@ std::vector<Finding> TryOnScratchTable(Session& session, const pb::TableDescript
   }
   SetAttribute(scratch, "hbase.coprocessor.abortonerror", "false");
   if (jar) SetShim(scratch, *jar);
-  // A new table's regions are dealt out in turn, so each server gets one.
-  std::vector<std::string> splits(std::max<size_t>(session.master.ListServers().size(), 1) - 1);
+  std::vector<std::string> splits(std::max<size_t>(servers.size(), 1) - 1);
   for (size_t i = 0; i < splits.size(); ++i) splits[i] = fmt::format("{:06}", i);
 
   try {
@@ -49,6 +77,7 @@ std::vector<Finding> TryOnScratchTable(Session& session, const pb::TableDescript
   };
   std::vector<Finding> findings;
   try {
+    Spread(session, NameOf(name), NameOf(real.table()), servers);
     findings = ExamineTable(session, NameOf(name));
   } catch (const Error&) {
     drop();
@@ -62,8 +91,9 @@ std::vector<Finding> TryOnScratchTable(Session& session, const pb::TableDescript
 size_t Prove(Session& session, const pb::TableDescriptor& wanted, bool hooks_writes) {
   const std::string table = NameOf(wanted.table());
   const std::optional<std::string> jar = ShimJar(wanted);
+  const std::set<std::string> servers = ServersOf(session, table);
   std::set<std::string> proven;
-  for (const Finding& finding : TryOnScratchTable(session, wanted)) {
+  for (const Finding& finding : TryOnScratchTable(session, wanted, servers)) {
     if (finding.shim.empty() && !jar) {
       Fail(Code::kInvalid, "the table has no shim; run `harrow attach {}` first", table);
     }
@@ -83,10 +113,9 @@ size_t Prove(Session& session, const pb::TableDescriptor& wanted, bool hooks_wri
     }
     proven.insert(finding.server);
   }
-  for (const Shard& region : session.locator.Locate(table)) {
-    if (!proven.contains(region.server)) {
-      Fail(Code::kIo, "the shim could not be tried on {}; nothing was changed",
-           Escape(region.server));
+  for (const std::string& server : servers) {
+    if (!proven.contains(server)) {
+      Fail(Code::kIo, "the shim could not be tried on {}; nothing was changed", Escape(server));
     }
   }
   return proven.size();
@@ -116,13 +145,20 @@ void CheckServiceNames(Session& session, const std::string& table,
   }
 }
 
-}  // namespace
-
-pb::TableDescriptor RequireDescriptor(Session& session, const std::string& table) {
-  std::optional<pb::TableDescriptor> descriptor = session.master.Describe(table);
-  if (!descriptor) FailNoTable(table, "HBase");
-  return std::move(*descriptor);
+// A trigger may have been switched while the plugin was being proved.
+harrow::pb::Plugin KeepingSwitches(harrow::pb::Plugin plugin,
+                                   const std::vector<harrow::pb::Plugin>& installed) {
+  using Trigger = harrow::pb::Plugin::Trigger;
+  const auto old = std::ranges::find(installed, plugin.name(), &harrow::pb::Plugin::name);
+  for (Trigger& trigger : *plugin.mutable_triggers()) {
+    if (old == installed.end()) break;
+    const auto same = std::ranges::find(old->triggers(), trigger.name(), &Trigger::name);
+    if (same != old->triggers().end()) trigger.set_enabled(same->enabled());
+  }
+  return plugin;
 }
+
+}  // namespace
 
 void RequireShim(const pb::TableDescriptor& table, std::string_view purpose) {
   if (ShimJar(table)) return;
@@ -135,59 +171,65 @@ std::string JarUri(const std::string& jar) {
   return "file://" + std::filesystem::absolute(jar).lexically_normal().native();
 }
 
+size_t ProveShim(Session& session, const pb::TableDescriptor& wanted) {
+  return Prove(session, WithoutPlugins(wanted),
+               HasEnabledTrigger(wanted) || !IndexesOf(wanted).empty());
+}
+
 size_t Attach(Session& session, const std::string& table, const Attachment& attachment) {
-  if (attachment.jar.find_first_of("|,") != std::string::npos) {
-    Fail(Code::kInvalid, "HBase cannot take a jar whose name has '|' or ','");
-  }
-  const auto attached = [&](pb::TableDescriptor descriptor) {
+  const auto attach = [&](pb::TableDescriptor& descriptor) {
     if (Indexes indexes = IndexesOf(descriptor); !ShimJar(descriptor) && !indexes.empty()) {
       // The shim was taken off by other means, so they have missed writes.
       for (auto& index : indexes) index.set_state(harrow::pb::Index::RETIRED);
       SetIndexes(descriptor, indexes);
     }
-    SetShim(descriptor, attachment.jar);
+    if (ShimJar(descriptor) != attachment.jar) SetShim(descriptor, attachment.jar);
     if (attachment.aggregate_service) SetAggregateService(descriptor);
-    return descriptor;
   };
-  const pb::TableDescriptor before = RequireDescriptor(session, table);
-  const size_t servers = Prove(session, attached(WithoutPlugins(before)),
-                               HasEnabledTrigger(before) || !IndexesOf(before).empty());
-  // Read again: the whole descriptor is replaced, so the less time in between the better.
-  const pb::TableDescriptor descriptor = RequireDescriptor(session, table);
-  if (!attachment.dry_run &&
-      (attachment.aggregate_service || ShimJar(descriptor) != attachment.jar)) {
-    session.master.Modify(attached(descriptor));
-  }
+  pb::TableDescriptor wanted = RequireDescriptor(session, table);
+  attach(wanted);
+  const size_t servers = ProveShim(session, wanted);
+  if (attachment.dry_run) return servers;
+  Alter(session, table, attach);
+  for (const auto& index : IndexesOf(wanted)) ForbidSplits(session, index);
   return servers;
 }
 
 bool Detach(Session& session, const std::string& table) {
-  pb::TableDescriptor descriptor = RequireDescriptor(session, table);
-  if (!ShimJar(descriptor)) return false;
-  if (const Indexes indexes = IndexesOf(descriptor); !indexes.empty()) {
-    Fail(Code::kInvalid, "the shim keeps an index; first run `harrow index drop {} {}`", table,
-         Escape(ColumnOf(indexes[0])));
-  }
-  if (HasEnabledTrigger(descriptor)) {
-    Fail(Code::kInvalid, "the shim runs a trigger; first run `harrow trigger disable {}`", table);
-  }
-  RemoveShim(descriptor);
-  UnsetAggregateService(descriptor);
-  session.master.Modify(descriptor);
-  return true;
+  bool attached = false;
+  Alter(session, table, [&](pb::TableDescriptor& descriptor) {
+    if (!ShimJar(descriptor)) return;
+    attached = true;
+    if (const Indexes indexes = IndexesOf(descriptor); !indexes.empty()) {
+      Fail(Code::kInvalid, "the shim keeps an index; first run `harrow index drop {} {}`", table,
+           Escape(ColumnOf(indexes[0])));
+    }
+    if (HasEnabledTrigger(descriptor)) {
+      Fail(Code::kInvalid, "the shim runs a trigger; first run `harrow trigger disable {}`", table);
+    }
+    RemoveShim(descriptor);
+    UnsetAggregateService(descriptor);
+  });
+  return attached;
+}
+
+void ProvePlugin(Session& session, pb::TableDescriptor table, const harrow::pb::Plugin& plugin,
+                 const std::string& binary) {
+  table = WithoutPlugins(table);
+  if (!plugin.triggers().empty()) RequireShim(table, "a trigger");
+  CheckServiceNames(session, NameOf(table.table()), plugin);
+  SaveBinary(session, plugin.hash(), binary);
+  SetPlugin(table, plugin);
+  Prove(session, table, !plugin.triggers().empty());
 }
 
 void InstallPlugin(Session& session, const std::string& table, const harrow::pb::Plugin& plugin,
                    const std::string& binary) {
-  pb::TableDescriptor descriptor = WithoutPlugins(RequireDescriptor(session, table));
-  if (!plugin.triggers().empty()) RequireShim(descriptor, "a trigger");
-  CheckServiceNames(session, table, plugin);
-  SaveBinary(session, plugin.hash(), binary);
-  SetPlugin(descriptor, plugin);
-  Prove(session, descriptor, !plugin.triggers().empty());
-  descriptor = RequireDescriptor(session, table);
-  SetPlugin(descriptor, plugin);
-  session.master.Modify(descriptor);
+  ProvePlugin(session, RequireDescriptor(session, table), plugin, binary);
+  Alter(session, table, [&](pb::TableDescriptor& descriptor) {
+    if (!plugin.triggers().empty()) RequireShim(descriptor, "a trigger");
+    SetPlugin(descriptor, KeepingSwitches(plugin, PluginsOf(descriptor)));
+  });
 }
 
 }  // namespace harrow::hbase

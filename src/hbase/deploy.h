@@ -3,11 +3,10 @@
 
 #include <string>
 
-#include "hbase/session.h"
+#include "hbase/alteration.h"
 
 namespace harrow::hbase {
 
-pb::TableDescriptor RequireDescriptor(Session& session, const std::string& table);
 void RequireShim(const pb::TableDescriptor& table, std::string_view purpose);
 
 // Servers would resolve a relative path against a folder of their own.
@@ -24,10 +23,17 @@ struct Attachment {
 // Returns the number of servers that were tried.
 size_t Attach(Session& session, const std::string& table, const Attachment& attachment);
 
+// The proof alone, for a descriptor that is to be given the shim. Throws if it fails.
+size_t ProveShim(Session& session, const pb::TableDescriptor& wanted);
+
 // Returns false if the descriptor did not name the shim.
 bool Detach(Session& session, const std::string& table);
 
-// Stores the binary, proves it on a scratch table, and names it in the table's descriptor.
+// Stores the binary, and proves it on a scratch table like that of the descriptor.
+void ProvePlugin(Session& session, pb::TableDescriptor table, const harrow::pb::Plugin& plugin,
+                 const std::string& binary);
+
+// Does that, and then names it in the table's descriptor.
 void InstallPlugin(Session& session, const std::string& table, const harrow::pb::Plugin& plugin,
                    const std::string& binary);
 

@@ -6,11 +6,14 @@
 
 #include <algorithm>
 
+#include "base/error.h"
+
 namespace harrow::hbase {
 namespace {
 
 // The shim reads these too.
 constexpr std::string_view kAggregateAttribute = "harrow.aggregate.service";
+constexpr std::string_view kUnfinishedAttribute = "harrow.unfinished";
 constexpr std::string_view kPluginPrefix = "harrow.plugin.";
 constexpr std::string_view kTriggersPrefix = "harrow.triggers.";
 
@@ -107,6 +110,9 @@ void RemoveShim(pb::TableDescriptor& table) {
 
 void SetShim(pb::TableDescriptor& table, const std::string& jar) {
   constexpr int kUserPriority = INT32_MAX / 2;
+  if (jar.find_first_of("|,") != std::string::npos) {
+    Fail(Code::kInvalid, "HBase cannot take a jar whose name has '|' or ','");
+  }
   RemoveShim(table);
   AddCoprocessor(table, fmt::format("{}|{}|{}|", jar, kShimClass, kUserPriority));
 }
@@ -170,6 +176,24 @@ void SetPlugin(pb::TableDescriptor& table, const harrow::pb::Plugin& plugin) {
 void UnsetPlugin(pb::TableDescriptor& table, const std::string& name) {
   UnsetAttribute(table, std::string(kPluginPrefix) + name);
   UnsetAttribute(table, std::string(kTriggersPrefix) + name);
+}
+
+std::optional<std::string> UnfinishedMark(const pb::TableDescriptor& table) {
+  const std::pair<std::string, std::string> words =
+      absl::StrSplit(GetAttribute(table, kUnfinishedAttribute).value_or(""), ' ');
+  return words.first == NameOf(table.table()) ? std::optional(words.second) : std::nullopt;
+}
+
+void SetUnfinishedMark(pb::TableDescriptor& table, const std::optional<std::string>& snapshot) {
+  UnsetAttribute(table, kUnfinishedAttribute);
+  if (!snapshot) return;
+  SetAttribute(table, kUnfinishedAttribute,
+               NameOf(table.table()) + (snapshot->empty() ? "" : " " + *snapshot));
+}
+
+std::string SnapshotOfOldRows(const std::string& table) {
+  const pb::TableName name = ParseTableName(table);
+  return fmt::format("harrow-old.{}.{}", name.space(), name.name());
 }
 
 std::string ServiceKey(const std::string& service) {

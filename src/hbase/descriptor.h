@@ -39,6 +39,14 @@ bool HasEnabledTrigger(const pb::TableDescriptor& table);
 void SetPlugin(pb::TableDescriptor& table, const harrow::pb::Plugin& plugin);
 void UnsetPlugin(pb::TableDescriptor& table, const std::string& name);
 
+// The mark of a table that a Replacement has yet to finish: the name of the snapshot of its old
+// rows, which is empty if it had none. The mark that a clone inherits counts for nothing.
+std::optional<std::string> UnfinishedMark(const pb::TableDescriptor& table);
+void SetUnfinishedMark(pb::TableDescriptor& table, const std::optional<std::string>& snapshot);
+
+// The name of that snapshot.
+std::string SnapshotOfOldRows(const std::string& table);
+
 // The name under which a region knows a service.
 std::string ServiceKey(const std::string& service);
 

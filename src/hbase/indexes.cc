@@ -5,6 +5,7 @@
 #include <absl/strings/str_split.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/escape.h"
 #include "hbase/catalog.h"
@@ -12,6 +13,7 @@
 #include "hbase/descriptor.h"
 #include "host/errors.h"
 #include "host/index_table.h"
+#include "host/wire.h"
 
 namespace harrow::hbase {
 namespace {
@@ -20,6 +22,12 @@ using harrow::pb::Index;
 
 // Then the id. The value is the state, the table, and the family and qualifier in hex.
 constexpr std::string_view kIndexAttribute = "harrow.index.";
+
+void SetNoSplits(pb::TableDescriptor& table) {
+  SetAttribute(table, "SPLIT_POLICY",
+               "org.apache.hadoop.hbase.regionserver.DisabledRegionSplitPolicy");
+  SetAttribute(table, "NORMALIZATION_ENABLED", "false");
+}
 
 // It holds the column's values, so it is guarded as they are.
 void CreateIndexTable(Session& session, const pb::TableDescriptor& table, const Index& index) {
@@ -41,6 +49,7 @@ void CreateIndexTable(Session& session, const pb::TableDescriptor& table, const 
   pb::Pair& bloom = *settings.Add();  // Entries are never read by their whole key.
   bloom.set_name("BLOOMFILTER");
   bloom.set_value("NONE");
+  SetNoSplits(entries);
   session.master.CreateNamespace(std::string(kOwnNamespace));
   session.master.Create(entries);
 }
@@ -78,23 +87,52 @@ void SetIndexes(pb::TableDescriptor& table, const Indexes& indexes) {
 
 void AlterIndexes(Session& session, const std::string& table,
                   const std::function<void(Indexes&)>& change) {
-  pb::TableDescriptor descriptor = RequireDescriptor(session, table);
-  const Indexes before = IndexesOf(descriptor);
-  Indexes after = before;
-  change(after);
-  if (before.empty() && after.empty()) return;
-  for (const Index& index : after) {
-    if (std::ranges::count(before, index.id(), &Index::id) > 0) continue;
-    CreateIndexTable(session, descriptor, index);
-    // That took time, and the whole descriptor is about to be replaced.
-    if (RequireDescriptor(session, table).SerializeAsString() != descriptor.SerializeAsString()) {
-      session.master.Drop(IndexTableName(index));
-      Fail(Code::kInvalid, "table {} was altered meanwhile; try again", Quote(table));
+  RequireDescriptor(session, table);
+  // Held until the end, or another command's new table could be dropped.
+  TableLock lock(session, table);
+  Indexes after;
+  std::set<std::string> made;
+  Alter(session, lock, [&](pb::TableDescriptor& descriptor) {
+    if (UnfinishedMark(descriptor)) FailUnfinished(table);
+    after = IndexesOf(descriptor);
+    for (const Index& index : after) made.insert(index.id());
+    change(after);
+    for (const Index& index : after) {
+      if (made.insert(index.id()).second) CreateIndexTable(session, descriptor, index);
     }
+    if (!made.empty()) SetIndexes(descriptor, after);
+  });
+  if (!made.empty()) DropIndexTables(session, table, after);
+}
+
+void ForbidSplits(Session& session, const Index& index) {
+  try {
+    Alter(session, IndexTableName(index), SetNoSplits);
+  } catch (const Error& error) {
+    if (error.code() != Code::kNotFound && error.code() != Code::kDenied) throw;
   }
-  SetIndexes(descriptor, after);
-  session.master.Modify(descriptor);
-  DropIndexTables(session, table, after);
+}
+
+void ShedEntries(Session& session, const Index& index,
+                 std::span<const harrow::pb::Shedding::Entry> entries) {
+  constexpr int kEntriesAtOnce = 200;  // Each costs the server a block of each file.
+  const auto row_of = [](const harrow::pb::Shedding::Entry& it) {
+    return std::string(RowOfEntry(EntryCell::Join(it.key(), it.qualifier())));
+  };
+  while (!entries.empty()) {
+    harrow::pb::Shedding call;
+    const auto shed = [&](const Shard& region) {
+      call.Clear();
+      call.set_id(index.id());
+      for (const auto& entry : entries) {
+        if (call.entries_size() == kEntriesAtOnce || !region.range.Contains(row_of(entry))) break;
+        *call.add_entries() = entry;
+      }
+      ThrowIfFailed(session.CallShim<harrow::pb::Reply>(region, "Shed", call));
+    };
+    session.locator.ForEachRegion(index.table(), KeyRange::Row(row_of(entries[0])), shed);
+    entries = entries.subspan(call.entries_size());
+  }
 }
 
 void DropIndexTables(Session& session, const std::string& table, const Indexes& kept) {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -18,6 +20,19 @@ class Master {
   std::vector<std::string> ListTables();
   std::vector<std::string> ListServers();  // The live region servers, as host:port.
 
+  struct Group {
+    std::string name;
+    std::set<std::string> servers;  // The live ones.
+  };
+
+  // The table's region server group. Nothing if the cluster has no groups, or the user may not ask.
+  std::optional<Group> GroupOf(const std::string& table);
+  void MoveToGroup(const std::string& table, const std::string& group);
+
+  // Returns when the changes to the table that the master has accepted so far, from anyone, are
+  // done.
+  void AwaitChanges(const std::string& table);
+
   // Needs the right to administer the table.
   std::optional<pb::TableDescriptor> Describe(const std::string& table);
 
@@ -26,15 +41,37 @@ class Master {
   void Create(const pb::TableDescriptor& table, const std::vector<std::string>& splits = {});
   // Reopens the table's regions.
   void Modify(const pb::TableDescriptor& table);
-  void Truncate(const std::string& table);
   void Drop(const std::string& table);
+
+  // These two do nothing if the table is so already.
+  void Enable(const std::string& table);
+  void Disable(const std::string& table);
+
+  // Takes a disabled table, and enables it.
+  void Truncate(const std::string& table, bool keep_splits);
+
+  // Splits each region at its row, all at once.
+  void Split(const std::string& table, const std::vector<std::pair<Shard, std::string>>& cuts);
+  void Move(const Shard& region, const std::string& server);
+
+  // The first two take a disabled table. Any user may ask whether a snapshot exists.
+  void TakeSnapshot(const std::string& table, const std::string& name);
+  void RestoreSnapshot(const std::string& table, const std::string& name);
+  bool HasSnapshot(const std::string& name);
+  void DropSnapshot(const std::string& name);  // Does nothing if there is none.
 
  private:
   template <class Result>
-  Result Call(std::string_view method, const google::protobuf::MessageLite& argument);
+  Result Call(std::string_view method, const google::protobuf::MessageLite& argument,
+              std::string_view service = kMasterService);
+  template <class Argument>
+  pb::Procedure Submit(std::string_view method, Argument argument);
   template <class Argument>
   void RunProcedure(std::string_view method, Argument argument);
-  void Disable(const std::string& table);
+  std::string CallGroups(const std::string& method, const google::protobuf::MessageLite& argument);
+  bool AwaitEnd(const pb::Procedure& procedure);
+  void AwaitSuccess(std::string_view method, const pb::Procedure& procedure);
+  std::map<std::string, pb::Server> LiveServers();
 
   Rpc& rpc_;
   Registry& registry_;

@@ -5,6 +5,7 @@
 #include "hbase/client_path.h"
 #include "hbase/descriptor.h"
 #include "hbase/indexes.h"
+#include "host/errors.h"
 #include "host/index_table.h"
 #include "host/wire.h"
 
@@ -15,7 +16,8 @@ RemoteTable::RemoteTable(Session& session, const std::string& name,
     : session_(session) {
   info_.name = name;
   info_.assumed = std::move(assumed);
-  has_shim_ = Tolerate("UnknownProtocolException", [&] { AskShim(); });
+  for (const Shard& region : Locate({})) whole_regions_.insert(region.region);
+  no_shim_ = TryShim(name, [&] { AskShim(); });
   if (info_.families.empty()) AskMaster();
   std::ranges::sort(info_.families);
   std::ranges::sort(info_.plugins, {}, &harrow::pb::Plugin::name);
@@ -31,6 +33,7 @@ void RemoteTable::AskShim() {
     const auto code = static_cast<Code>(description.error().code());
     if (code == Code::kDenied || code == Code::kNoPath) return;
     ThrowIfFailed(description);
+    if (description.unfinished()) FailUnfinished(info_.name);
     info_.families.assign(description.families().begin(), description.families().end());
     info_.schema = description.schema();
     info_.plugins.assign(description.plugins().begin(), description.plugins().end());
@@ -40,8 +43,11 @@ void RemoteTable::AskShim() {
 
 // Only the table's administrators may do this. Others must name families, and see text.
 void RemoteTable::AskMaster() {
+  bool described = false;
   Tolerate("AccessDeniedException", [&] {
     const auto descriptor = session_.master.Describe(info_.name).value_or(pb::TableDescriptor());
+    if (descriptor.has_table() && UnfinishedMark(descriptor)) FailUnfinished(info_.name);
+    described = true;
     for (const auto& family : descriptor.families()) info_.families.push_back(family.name());
     info_.plugins = PluginsOf(descriptor);
     info_.indexes = IndexesOf(descriptor);
@@ -49,6 +55,16 @@ void RemoteTable::AskMaster() {
       info_.schema = LoadSchema(session_, *id);
     }
   });
+  if (!described && session_.master.HasSnapshot(SnapshotOfOldRows(info_.name))) {
+    FailUnfinished(info_.name);
+  }
+}
+
+// A scan meets no shim that would refuse it. But a replacement makes new regions.
+void RemoteTable::CheckStillWhole(const Shard& shard) {
+  const std::lock_guard lock(mutex_);
+  if (whole_regions_.contains(shard.region)) return;
+  whole_regions_ = RemoteTable(session_, info_.name).whole_regions_;
 }
 
 int RemoteTable::calls_per_server() const { return 4; }  // The shim's default pool.
@@ -63,16 +79,42 @@ harrow::pb::Reply RemoteTable::Run(const Shard& shard, const harrow::pb::Request
 
 harrow::pb::Hits RemoteTable::LookUp(harrow::pb::LookUp look_up) {
   look_up.set_regions(Locate({}).size());
+  const harrow::pb::Hits hits = Probe(look_up);
+  return hits.obstacle().empty() && AskToVouch(look_up.id(), hits) ? Probe(look_up) : hits;
+}
+
+harrow::pb::Hits RemoteTable::Probe(const harrow::pb::LookUp& look_up) {
   harrow::pb::Hits hits;
-  hits.set_obstacle("the table has no shim that reads indexes");
-  Tolerate("UnknownProtocolException", [&] {
+  hits.set_obstacle("the table has no shim that this client and user can ask");
+  TryShim(info_.name, [&] {
     session_.locator.ForEachRegion(info_.name, KeyRange::Row(""), [&](const Shard& region) {
-      hits = session_.CallShim<harrow::pb::Hits>(region, "LookUp", look_up);
+      hits = session_.CallShim<harrow::pb::Hits>(region, "Probe", look_up);
       if (hits.error().code() != static_cast<uint32_t>(Code::kNoPath)) return ThrowIfFailed(hits);
       hits.set_obstacle(hits.error().message());
     });
   });
   return hits;
+}
+
+// A region that has just opened needs only a moment. Returns whether any gap has closed.
+bool RemoteTable::AskToVouch(const std::string& id, const harrow::pb::Hits& hits) {
+  if (hits.gaps().empty()) return false;
+  const Deadline patience(std::chrono::seconds(2));
+  harrow::pb::Index index;
+  index.set_id(id);
+  session_.locator.Forget(info_.name);
+  bool any = false;
+  for (const harrow::pb::Range& gap : hits.gaps()) {
+    for (const Shard& region : Locate(FromWire(gap))) {
+      if (patience.passed()) return any;
+      try {
+        any |= !session_.CallShim<harrow::pb::Reply>(region, "Vouch", index).has_error();
+      } catch (const Error&) {
+        continue;  // Its rows will be scanned.
+      }
+    }
+  }
+  return any;
 }
 
 harrow::pb::Reply RemoteTable::Backfill(const Shard& shard, const harrow::pb::Request& request) {
@@ -104,21 +146,23 @@ harrow::pb::Reply RemoteTable::CallJava(const Shard& shard, const harrow::pb::Re
 }
 
 harrow::pb::Reply RemoteTable::RunOnce(const Shard& shard, const harrow::pb::Request& request) {
-  if (request.has_method() && !request.method().has_hash()) return CallJava(shard, request);
+  if (request.has_method() && !request.method().has_hash()) {
+    CheckStillWhole(shard);
+    return CallJava(shard, request);
+  }
   if (request.has_backfill()) return Backfill(shard, request);
   // Listing cells gains nothing from the shim.
   const bool automatic = request.path() == harrow::pb::AUTO;
   if (request.path() == harrow::pb::CLIENT ||
       (automatic && !request.has_query() && !request.has_edges() && !request.has_method())) {
     if (request.has_method()) Fail(Code::kNoPath, "a method runs only on the servers");
+    CheckStillWhole(shard);
     return RunOnClient(session_, shard, request);
   }
-  std::string reason =
-      fmt::format("the table has no shim; `harrow attach {}` makes queries fast", info_.name);
   harrow::pb::Reply reply;
-  if (has_shim_ && Tolerate("UnknownProtocolException", [&] {
-        reply = session_.CallShim<harrow::pb::Reply>(shard, "Run", request);
-      })) {
+  const auto run = [&] { reply = session_.CallShim<harrow::pb::Reply>(shard, "Run", request); };
+  std::string reason = no_shim_ ? *no_shim_ : TryShim(info_.name, run).value_or("");
+  if (reason.empty()) {
     if (reply.error().code() != static_cast<uint32_t>(Code::kNoPath)) {
       ThrowIfFailed(reply);
       return reply;
@@ -127,6 +171,7 @@ harrow::pb::Reply RemoteTable::RunOnce(const Shard& shard, const harrow::pb::Req
   }
   if (request.has_method()) Fail(Code::kNoPath, "the method cannot run: {}", Escape(reason));
   if (!automatic) Fail(Code::kNoPath, "that --path cannot run: {}", Escape(reason));
+  CheckStillWhole(shard);
   reply = RunOnClient(session_, shard, request);
   reply.set_reason("rows were scanned to the client, which is slow: " + reason);
   return reply;

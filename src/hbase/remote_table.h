@@ -1,5 +1,7 @@
 #pragma once
 
+#include <mutex>
+#include <set>
 #include <string>
 
 #include "hbase/session.h"
@@ -10,7 +12,7 @@ namespace harrow::hbase {
 // Reads a table through its shim, or by ordinary scans where that cannot answer.
 class RemoteTable : public Table {
  public:
-  // `name` is as hbase:meta spells it.
+  // `name` is as hbase:meta spells it. Throws kUnfinished unless the table is whole.
   RemoteTable(Session& session, const std::string& name, std::optional<std::string> assumed = {});
 
   const TableInfo& info() const override { return info_; }
@@ -22,13 +24,18 @@ class RemoteTable : public Table {
  private:
   void AskShim();
   void AskMaster();
+  void CheckStillWhole(const Shard& shard);
+  harrow::pb::Hits Probe(const harrow::pb::LookUp& look_up);
+  bool AskToVouch(const std::string& id, const harrow::pb::Hits& hits);
   harrow::pb::Reply CallJava(const Shard& shard, const harrow::pb::Request& request);
   harrow::pb::Reply Backfill(const Shard& shard, const harrow::pb::Request& request);
   harrow::pb::Reply RunOnce(const Shard& shard, const harrow::pb::Request& request);
 
   Session& session_;
   TableInfo info_;
-  bool has_shim_ = true;
+  std::optional<std::string> no_shim_;  // Why it cannot be called.
+  std::mutex mutex_;
+  std::set<std::string> whole_regions_;  // Those that were known before the table was found whole.
 };
 
 }  // namespace harrow::hbase

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/escape.h"
+#include "hbase/labelled_cells.h"
 
 namespace harrow::hbase {
 namespace {
@@ -68,16 +69,21 @@ void RowWriter::Flush() {
 
 // Puts go first, so that a row whose puts are rejected does not lose columns either.
 void RowWriter::SendWaiting() {
-  for (std::vector<pb::Mutation>* waiting : {&puts_, &markers_}) {
-    std::erase_if(*waiting, [&](const pb::Mutation& it) { return rejected_.contains(it.row()); });
-    if (waiting->empty()) continue;
-    session_.locator.ForEachRegion(table_,
-                                   {waiting->front().row(), Successor(waiting->back().row())},
-                                   [&](const Shard& region) { Send(*waiting, region); });
-    waiting->clear();
-  }
+  SendAll(puts_);
+  std::optional<DoomedCells> doomed;
+  if (!markers_.empty() && ClusterHasLabels(session_)) doomed.emplace(session_, table_, markers_);
+  SendAll(markers_);
+  if (doomed) doomed->Finish(rejected_);
   rejected_.clear();
   waiting_bytes_ = 0;
+}
+
+void RowWriter::SendAll(std::vector<pb::Mutation>& waiting) {
+  std::erase_if(waiting, [&](const pb::Mutation& it) { return rejected_.contains(it.row()); });
+  if (waiting.empty()) return;
+  session_.locator.ForEachRegion(table_, {waiting.front().row(), Successor(waiting.back().row())},
+                                 [&](const Shard& region) { Send(waiting, region); });
+  waiting.clear();
 }
 
 bool RowWriter::NoteRejection(const pb::MultiAnswer::Outcome& outcome, const std::string& row) {

@@ -17,11 +17,14 @@ class RowWriter {
   // Rows must come in key order.
   void Add(RowMutations row);
 
-  // Returns when all that was added is written. Then throws if triggers have rejected any of it.
+  // Returns when all that was added is written.
+  void SendWaiting();
+
+  // The same, and then throws if triggers have rejected any of it.
   void Flush();
 
  private:
-  void SendWaiting();
+  void SendAll(std::vector<pb::Mutation>& waiting);
   void Send(std::vector<pb::Mutation>& waiting, const Shard& region);
   bool NoteRejection(const pb::MultiAnswer::Outcome& outcome, const std::string& row);
 

@@ -32,7 +32,9 @@ bool SpeaksTls(const std::string& server, Deadline deadline) {
 Channel Rpc::Connect(const Route& route, Deadline deadline) const {
   std::vector<std::string> principals = login_.kerberos.servers;
   if (principals.empty()) principals.emplace_back();
-  if (route.second == kMasterService) std::ranges::reverse(principals);
+  if (route.second == kMasterService || route.second == kLockService) {
+    std::ranges::reverse(principals);
+  }
   std::exception_ptr first;  // Of the principal that the server most likely has.
   for (const std::string& principal : principals) {
     try {

@@ -16,6 +16,7 @@ namespace harrow::hbase {
 inline constexpr std::string_view kClientService = "ClientService";
 inline constexpr std::string_view kAdminService = "AdminService";
 inline constexpr std::string_view kMasterService = "MasterService";
+inline constexpr std::string_view kLockService = "LockService";
 inline constexpr std::string_view kRegistryService = "ClientMetaService";
 
 struct Target {

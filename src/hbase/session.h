@@ -1,6 +1,9 @@
 #pragma once
 
+#include <absl/strings/match.h>
+
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "hbase/locator.h"
@@ -13,7 +16,9 @@ namespace harrow::hbase {
 // The connections to one cluster, and what is known of it. Nothing is opened until it is needed.
 struct Session {
   Session(const Address& address, const Login& given)
-      : rpc(ChooseLogin(given, address.login)),
+      : address(address),
+        login(given),
+        rpc(ChooseLogin(given, address.login)),
         registry(OpenRegistry(address, rpc)),
         locator(rpc, *registry),
         master(rpc, *registry) {}
@@ -40,10 +45,30 @@ struct Session {
         "an answer from the shim");
   }
 
+  Address address;
+  Login login;
   Rpc rpc;
   std::unique_ptr<Registry> registry;
   Locator locator;
   Master master;
 };
+
+// Runs `work`, which calls the table's shim. Returns why this user cannot, or nothing if it ran.
+template <class Work>
+std::optional<std::string> TryShim(const std::string& table, Work work) {
+  try {
+    work();
+    return {};
+  } catch (const RemoteError& error) {
+    if (error.Is("UnknownProtocolException")) {
+      return fmt::format("the table has no shim; `harrow attach {}` makes queries fast", table);
+    }
+    // With hbase.security.exec.permission.checks.
+    if (error.Is("AccessDeniedException") && absl::StrContains(error.what(), "action=EXEC")) {
+      return "this user may not call the table's shim; the right X (EXEC) makes queries fast";
+    }
+    throw;
+  }
+}
 
 }  // namespace harrow::hbase

@@ -13,13 +13,6 @@ namespace {
 
 size_t EntryBytes(const IndexEntry& entry) { return entry.key.size() + 16; }
 
-template <class T>
-std::string BigBytes(std::type_identity_t<T> value) {
-  std::string bytes;
-  AppendBig<T>(bytes, value);
-  return bytes;
-}
-
 }  // namespace
 
 Writer::Writer(File file, std::string family, const WriterOptions& options)

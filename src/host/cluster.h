@@ -80,10 +80,12 @@ using RowMutations = std::span<const Mutation>;
 struct Import {
   std::string family;
   pb::Schema schema;
-  bool replace = false;  // Removes the table's rows first.
+  bool replace = false;  // They take the place of the table's rows: all of them, or none.
   // Calls its argument with each row, in key order; a wide one may come in parts. All cells are
   // in `family`.
   std::function<void(const std::function<void(RowMutations)>&)> for_each_row;
+  // The schema's declaration is only the one that was saved, so a newer one must stay.
+  bool keeps_declaration = false;
 };
 
 // Names of tables come from TableName(). Methods throw kNotFound if there is no such table.
@@ -105,6 +107,9 @@ class Cluster {
   virtual void Write(const std::string& table, std::span<const Mutation> rows) = 0;
   virtual void Load(const std::string& table, const Import& import) = 0;
 
+  // Undoes a load or a copy that was stopped while it filled the table. It waits for a running one.
+  virtual void Recover(const std::string& /*table*/) {}
+
   // Each returns when the work is done. Compact also drops deleted and surplus versions.
   virtual void Flush(const std::string& table) = 0;
   virtual void Compact(const std::string& table) = 0;
@@ -116,6 +121,8 @@ class Cluster {
   // For switching triggers: `change` must leave the plugins as they are otherwise.
   virtual void ChangePlugins(const std::string& table,
                              const std::function<void(std::vector<pb::Plugin>&)>& change) = 0;
+  // Whether its plugins come from other people, and so must not run in this process.
+  virtual bool ConfinesPlugins() const { return false; }
   // Throws kReplaced if the table no longer has it.
   virtual std::string FetchPlugin(const std::string& table, const pb::Plugin& plugin) = 0;
 
@@ -123,6 +130,10 @@ class Cluster {
   // removes. Once this returns, every write keeps the new list, and none that does not is running.
   virtual void ChangeIndexes(const std::string& table,
                              const std::function<void(Indexes&)>& change) = 0;
+
+  // Of these entries, which are in the order of the rows that they name, removes those that no
+  // stored cell needs.
+  virtual void Shed(const pb::Index& index, std::span<const pb::Shedding::Entry> entries) = 0;
 
   // Saves a DECLARE TABLE statement, in place of any other. An empty one stands for none.
   virtual void Declare(const std::string& table, const std::string& declaration) = 0;

@@ -17,6 +17,13 @@ namespace harrow {
        Escape(place));
 }
 
+[[noreturn]] inline void FailUnfinished(std::string_view table) {
+  Fail(Code::kUnfinished,
+       "table {} is not whole: a load or a copy is filling it, or was stopped. If so, run that "
+       "command again; it first puts back any old rows",
+       Quote(table));
+}
+
 [[noreturn]] inline void FailTableExists(std::string_view table) {
   Fail(Code::kInvalid, "table {} already exists", Quote(table));
 }

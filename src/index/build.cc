@@ -3,6 +3,7 @@
 #include "index/build.h"
 
 #include <algorithm>
+#include <deque>
 #include <random>
 
 #include "base/byte_reader.h"
@@ -13,14 +14,18 @@
 namespace harrow::index {
 namespace {
 
-// In an index table, its cells are the ranges that have been filled: "p" and the start, the stop.
+// In an index table, it has the ranges that have been filled: "p" and the start, the stop. It also
+// has what the shim's class Coverage keeps.
 constexpr std::string_view kProgressRow{"\0", 1};
 
 // Nothing if the generation has lost its table.
-std::optional<KeyRanges> ReadProgress(Cluster& cluster, const pb::Index& index, Deadline deadline) {
+std::optional<std::vector<KeyRange>> ReadProgress(Cluster& cluster, const pb::Index& index,
+                                                  Deadline deadline) {
   std::vector<KeyRange> filled;
   client::RowVisitor note([&](const Row& cell) {
-    filled.push_back({std::get<std::string>(cell[2]).substr(1), std::get<std::string>(cell[4])});
+    const auto& qualifier = std::get<std::string>(cell[2]);
+    if (!qualifier.starts_with('p')) return;
+    filled.push_back({qualifier.substr(1), std::get<std::string>(cell[4])});
   });
   client::Stats unused;
   try {
@@ -30,7 +35,20 @@ std::optional<KeyRanges> ReadProgress(Cluster& cluster, const pb::Index& index, 
     if (error.code() != Code::kNotFound) throw;
     return {};
   }
-  return Unite(std::move(filled));
+  return filled;
+}
+
+// A restored snapshot may show the generation as unfinished again, over other rows.
+void ForgetProgress(Cluster& cluster, const pb::Index& index, Deadline deadline) {
+  std::deque<std::string> qualifiers;
+  std::vector<Mutation> markers;
+  for (const KeyRange& it : ReadProgress(cluster, index, deadline).value_or(KeyRanges())) {
+    markers.push_back({kEntryFamily,
+                       {.row = kProgressRow,
+                        .qualifier = qualifiers.emplace_back("p" + it.start),
+                        .type = CellType::kDeleteColumn}});
+  }
+  if (!markers.empty()) cluster.Write(IndexTableName(index), markers);
 }
 
 void LoadEntries(Cluster& cluster, const std::string& table, std::string_view entries) {
@@ -157,15 +175,13 @@ void Build(Cluster& cluster, const Target& target, BuildMode mode,
       unfinished != nullptr ? ReadProgress(cluster, *unfinished, options.deadline) : std::nullopt;
   const pb::Index index = filled ? *unfinished : StartGeneration(cluster, target);
   try {
-    Backfill(cluster, index, filled.value_or(KeyRanges()), options, stats, report);
+    Backfill(cluster, index, Unite(filled.value_or(KeyRanges())), options, stats, report);
   } catch (const Error& error) {
     Fail(error.code(), "{}; the index is unfinished: run the command again, or `harrow index drop`",
          error.what());
   }
   KeepOnly(cluster, target, index.id());
-  // A restored snapshot may show the generation as unfinished again, over other rows.
-  const Mutation forget{kEntryFamily, {.row = kProgressRow, .type = CellType::kDeleteFamily}};
-  cluster.Write(IndexTableName(index), {&forget, 1});
+  ForgetProgress(cluster, index, options.deadline);
 }
 
 void Drop(Cluster& cluster, const Target& target) { KeepOnly(cluster, target, ""); }

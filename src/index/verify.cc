@@ -1,5 +1,7 @@
 #include "index/verify.h"
 
+#include "base/byte_reader.h"
+#include "base/escape.h"
 #include "base/sorter.h"
 #include "client/read.h"
 #include "client/statement.h"
@@ -8,56 +10,121 @@
 namespace harrow::index {
 namespace {
 
-constexpr std::string_view kNeeded = "n";
-constexpr std::string_view kHeld = "h";
+// Is given an entry in one piece, and its timestamp.
+using StaleVisitor = std::function<void(const std::string&, int64_t)>;
 
-Verdict Compare(Sorter& entries) {
+// A record's data is empty if a cell needs the entry, and is its timestamp if the index holds it.
+Verdict Compare(Sorter& entries, const StaleVisitor& visit) {
   Verdict verdict;
   std::string entry;
   bool needed = false;
-  bool held = false;
+  std::optional<int64_t> held;
   const auto count = [&] {
     if (held) ++verdict.entries;
-    if (held && !needed) ++verdict.stale;
+    if (held && !needed) {
+      ++verdict.stale;
+      visit(entry, *held);
+    }
     if (needed && !held && verdict.missing++ == 0) verdict.first_missed_row = RowOfEntry(entry);
-    needed = held = false;
+    needed = false;
+    held.reset();
   };
   entries.ForEach([&](const Sorter::Record& record) {
     if (record.key != entry) count();
     entry = record.key;
-    (record.data == kHeld ? held : needed) = true;
+    needed |= record.data.empty();
+    if (!record.data.empty()) held = LoadBig<int64_t>(record.data.data());
   });
   count();
   return verdict;
+}
+
+pb::Index ReadyGeneration(Cluster& cluster, const Target& target) {
+  const Indexes indexes = cluster.Open(target.table)->info().indexes;
+  const pb::Index* index = target.FindGeneration(indexes, pb::Index::READY);
+  if (index == nullptr) target.FailNoIndex();
+  return *index;
+}
+
+void ScanEntries(Cluster& cluster, const pb::Index& index, Deadline deadline, client::Stats& stats,
+                 const std::function<void(const Row&)>& visit) {
+  client::RowVisitor visitor(visit);
+  client::ScanCells(*cluster.Open(IndexTableName(index)), {std::string(kEndOfValue), ""},
+                    UINT64_MAX, {.deadline = deadline}, stats, visitor);
+}
+
+Verdict Examine(Cluster& cluster, const pb::Index& index, const client::ReadOptions& options,
+                client::Stats& stats, const StaleVisitor& visit) {
+  // The cells are read first, because an entry is written before its cell.
+  Sorter entries(options.memory_bytes / 4);
+  const std::vector<Value> column = {index.family(), index.qualifier()};
+  sql::Statement select = sql::Parse(
+      "SELECT value, rowkey FROM versions(t) WHERE family = $1 AND qualifier = $2", column);
+  select.table = index.table();
+  client::RowVisitor need([&](const Row& cell) {
+    entries.Add({MakeEntry(std::get<std::string>(cell[0]), std::get<std::string>(cell[1])), ""});
+  });
+  client::RunStatement(cluster, std::move(select), options, stats, need);
+  ScanEntries(cluster, index, options.deadline, stats, [&](const Row& cell) {
+    entries.Add({EntryCell::Join(std::get<std::string>(cell[0]), std::get<std::string>(cell[2])),
+                 BigBytes<int64_t>(static_cast<int64_t>(std::get<Decimal>(cell[3]).units))});
+  });
+  return Compare(entries, visit);
+}
+
+// The records have the row as their key, and the timestamp and the entry as their data.
+void ShedInOrder(Cluster& cluster, const pb::Index& index, Sorter& by_row) {
+  constexpr size_t kBatchEntries = 10'000;
+  std::vector<pb::Shedding::Entry> batch;
+  by_row.ForEach([&](const Sorter::Record& record) {
+    ByteReader in(record.data);
+    batch.emplace_back().set_timestamp(in.Big<int64_t>());
+    const EntryCell cell(in.rest());
+    batch.back().set_key(std::string(cell.key));
+    batch.back().set_qualifier(cell.qualifier);
+    if (batch.size() == kBatchEntries) cluster.Shed(index, std::exchange(batch, {}));
+  });
+  if (!batch.empty()) cluster.Shed(index, batch);
 }
 
 }  // namespace
 
 Verdict Verify(Cluster& cluster, const Target& target, const client::ReadOptions& options,
                client::Stats& stats) {
-  const Indexes indexes = cluster.Open(target.table)->info().indexes;
-  const pb::Index* index = target.FindGeneration(indexes, pb::Index::READY);
-  if (index == nullptr) target.FailNoIndex();
+  return Examine(cluster, ReadyGeneration(cluster, target), options, stats,
+                 [](const std::string&, int64_t) {});
+}
 
-  // The cells are read first, because an entry is written before its cell.
-  Sorter entries(options.memory_bytes / 4);
-  const std::vector<Value> column = {target.family, target.qualifier};
-  sql::Statement select = sql::Parse(
-      "SELECT value, rowkey FROM versions(t) WHERE family = $1 AND qualifier = $2", column);
-  select.table = target.table;
-  client::RowVisitor need([&](const Row& cell) {
-    entries.Add(
-        {MakeEntry(std::get<std::string>(cell[0]), std::get<std::string>(cell[1])), kNeeded});
-  });
-  client::RunStatement(cluster, std::move(select), options, stats, need);
+uint64_t Shed(Cluster& cluster, const Target& target, const client::ReadOptions& options,
+              client::Stats& stats) {
+  const pb::Index index = ReadyGeneration(cluster, target);
+  cluster.Compact(IndexTableName(index));  // A marker hides one version, so leave no other.
+  Sorter by_row(options.memory_bytes / 4);
+  const Verdict before =
+      Examine(cluster, index, options, stats, [&](const std::string& entry, int64_t time) {
+        by_row.Add({RowOfEntry(entry), BigBytes<int64_t>(time) + entry});
+      });
+  if (before.stale == 0) return 0;
+  ShedInOrder(cluster, index, by_row);
+  cluster.Compact(IndexTableName(index));
+  uint64_t left = 0;
+  ScanEntries(cluster, index, options.deadline, stats, [&](const Row&) { ++left; });
+  return before.entries - std::min(left, before.entries);
+}
 
-  client::RowVisitor hold([&](const Row& cell) {
-    entries.Add(
-        {EntryCell::Join(std::get<std::string>(cell[0]), std::get<std::string>(cell[2])), kHeld});
-  });
-  client::ScanCells(*cluster.Open(IndexTableName(*index)), {std::string(kEndOfValue), ""},
-                    UINT64_MAX, {.deadline = options.deadline}, stats, hold);
-  return Compare(entries);
+void CompactAndShed(Cluster& cluster, const std::string& table, const client::ReadOptions& options,
+                    client::Stats& stats) {
+  cluster.Compact(table);
+  for (const pb::Index& index : Indexes(cluster.Open(table)->info().indexes)) {
+    if (index.state() != pb::Index::READY) continue;
+    try {
+      Shed(cluster, {table, index.family(), index.qualifier()}, options, stats);
+    } catch (const Error& error) {
+      if (error.code() == Code::kTimeout || error.code() == Code::kCorrupt) throw;
+      stats.notes.insert(fmt::format("the index on {} keeps its stale entries: {}",
+                                     Escape(ColumnOf(index)), error.what()));
+    }
+  }
 }
 
 }  // namespace harrow::index

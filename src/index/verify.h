@@ -15,4 +15,12 @@ struct Verdict {
 Verdict Verify(Cluster& cluster, const Target& target, const client::ReadOptions& options,
                client::Stats& stats);
 
+// Removes the entries that no stored cell needs, and returns how many went. Writers may go on.
+uint64_t Shed(Cluster& cluster, const Target& target, const client::ReadOptions& options,
+              client::Stats& stats);
+
+// Compacts the table, and then sheds the entries of the cells that have gone with that.
+void CompactAndShed(Cluster& cluster, const std::string& table, const client::ReadOptions& options,
+                    client::Stats& stats);
+
 }  // namespace harrow::index

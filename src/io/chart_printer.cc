@@ -37,6 +37,11 @@ void ChartPrinter::Add(const Row& row) {
   if (rows_.size() == kMaxBars) {
     Fail(Code::kInvalid, "a chart has at most {} bars; add ORDER BY and LIMIT", kMaxBars);
   }
+  constexpr size_t kMaxBytes = 4 << 20;
+  bytes_ += BytesOf(row);
+  if (bytes_ > kMaxBytes) {
+    Fail(Code::kInvalid, "a chart has at most {} MiB of text; cut it with left()", kMaxBytes >> 20);
+  }
   rows_.push_back(row);
 }
 

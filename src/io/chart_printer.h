@@ -19,6 +19,7 @@ class ChartPrinter : public Printer {
 
   std::vector<std::string> labels_;
   std::vector<Row> rows_;
+  size_t bytes_ = 0;
 };
 
 }  // namespace harrow::io

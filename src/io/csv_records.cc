@@ -3,6 +3,7 @@
 #include <absl/strings/ascii.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/escape.h"
 #include "sql/tokens.h"
@@ -124,8 +125,9 @@ SampledRecords CsvRecords::SampleRecords() {
 }
 
 void CsvRecords::AddColumns(const std::vector<std::string>& names) {
+  std::set<std::string_view> taken;
   for (const std::string& name : names) {
-    if (!name.empty() && std::ranges::count(columns(), name) > 0) {
+    if (!name.empty() && !taken.insert(name).second) {
       file_->Refuse(fmt::format("{} has the column {} twice",
                                 options_.columns.empty() ? "the header" : "--columns",
                                 Quote(name)));

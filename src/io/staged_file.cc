@@ -34,6 +34,10 @@ StagedFile::StagedFile(const FileOptions& file, StagingOptions options)
       records_(Records::Open(file, NamedColumns(options_))),
       schema_(options_.saved.value_or(pb::Schema())),
       key_prefix_(KeyPrefix()) {
+  for (int i = 0; i < schema_.fields_size(); ++i) {
+    const pb::Schema::Field& field = schema_.fields(i);
+    if (field.family() == options_.family) field_positions_.emplace(field.qualifier(), i);
+  }
   for (const std::string& column : options_.key) {
     key_positions_.push_back(records_->Position(column));
   }
@@ -73,9 +77,8 @@ void StagedFile::AddNewColumns() {
 }
 
 pb::Schema::Field& StagedFile::FieldOf(const std::string& column) {
-  for (pb::Schema::Field& field : *schema_.mutable_fields()) {
-    if (field.family() == options_.family && field.qualifier() == column) return field;
-  }
+  const auto [place, added] = field_positions_.try_emplace(column, schema_.fields_size());
+  if (!added) return *schema_.mutable_fields(place->second);
   pb::Schema::Field& field = *schema_.add_fields();
   field.set_family(options_.family);
   field.set_qualifier(column);

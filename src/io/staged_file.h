@@ -45,6 +45,7 @@ class StagedFile {
   StagingOptions options_;
   std::unique_ptr<Records> records_;
   pb::Schema schema_;
+  std::map<std::string, int> field_positions_;  // In it, by qualifier.
   std::vector<StagedColumn> columns_;
   std::vector<size_t> key_positions_;
   std::string key_prefix_;

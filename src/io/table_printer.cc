@@ -6,6 +6,25 @@
 #include "io/width.h"
 
 namespace harrow::io {
+namespace {
+
+constexpr size_t kMaxPadding = 100;
+
+// To measure long text would take time and memory, and it gets no padding.
+size_t PaddedWidth(const std::string& text) {
+  return text.size() > 16 * kMaxPadding ? kMaxPadding : std::min(Width(text), kMaxPadding);
+}
+
+}  // namespace
+
+size_t BytesOf(const Row& row) {
+  size_t bytes = 0;
+  for (const Value& value : row) {
+    const auto* text = std::get_if<std::string>(&value);
+    bytes += sizeof(value) + (text != nullptr ? text->size() : 0);
+  }
+  return bytes;
+}
 
 void TablePrinter::Begin(const std::vector<std::string>& labels) {
   columns_.resize(labels.size());
@@ -14,34 +33,40 @@ void TablePrinter::Begin(const std::vector<std::string>& labels) {
 
 void TablePrinter::Add(const Row& row) {
   constexpr size_t kSampleRows = 1000;
+  constexpr size_t kSampleBytes = 4 << 20;
   if (++rows_ > max_rows_ - max_rows_ / 2 && max_rows_ > 0) {
-    last_rows_.push_back(row);
-    if (last_rows_.size() > max_rows_ / 2) last_rows_.pop_front();
+    last_bytes_ += BytesOf(last_rows_.emplace_back(row));
+    while (last_rows_.size() > max_rows_ / 2 ||
+           (last_bytes_ > kSampleBytes && last_rows_.size() > 1)) {
+      last_bytes_ -= BytesOf(last_rows_.front());
+      last_rows_.pop_front();
+      ++dropped_;
+    }
     return;
   }
   Hold(row);
-  if (started_ || held_.size() > kSampleRows) Release();
+  if (started_ || held_.size() > kSampleRows || held_bytes_ > kSampleBytes) Release();
 }
 
 void TablePrinter::End() {
-  const bool shortened = max_rows_ > 0 && rows_ > max_rows_;
+  const bool shortened = dropped_ > 0;
   if (shortened) Hold(Row(columns_.size(), std::string("…")));
   for (const Row& row : last_rows_) Hold(row);
   if (!columns_.empty()) Release();
   if (shortened) {
-    Write(fmt::format("{} rows, {} shown; `.maxrows 0` shows all\n", rows_, max_rows_));
+    Write(fmt::format("{} rows, {} shown; `.maxrows 0` shows all\n", rows_, rows_ - dropped_));
   }
   BufferedPrinter::End();
 }
 
 void TablePrinter::Hold(const Row& row) {
-  constexpr size_t kMaxPadding = 100;
+  held_bytes_ += BytesOf(row);
   Line& line = held_.emplace_back();
   for (size_t i = 0; i < row.size(); ++i) {
     const auto* text = std::get_if<std::string>(&row[i]);
     line.push_back(text != nullptr ? Escape(*text) : Spell(View(row[i])));
     if (started_) continue;
-    columns_[i].width = std::max(columns_[i].width, std::min(Width(line[i]), kMaxPadding));
+    columns_[i].width = std::max(columns_[i].width, PaddedWidth(line[i]));
     columns_[i].numbers |=
         std::holds_alternative<Decimal>(row[i]) || std::holds_alternative<double>(row[i]);
   }
@@ -56,10 +81,12 @@ void TablePrinter::Release() {
   for (const Line& line : held_) {
     std::string text;
     for (size_t i = 0; i < line.size(); ++i) {
-      const std::string padding(columns_[i].width - std::min(columns_[i].width, Width(line[i])),
-                                ' ');
+      const std::string padding(
+          columns_[i].width - std::min(columns_[i].width, PaddedWidth(line[i])), ' ');
       const bool last = i + 1 == line.size();
-      text += columns_[i].numbers ? padding + line[i] : line[i] + (last ? "" : padding);
+      if (columns_[i].numbers) text += padding;
+      text += line[i];
+      if (!columns_[i].numbers && !last) text += padding;
       text += last ? "\n" : "  ";
     }
     Write(text);

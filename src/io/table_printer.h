@@ -8,6 +8,9 @@
 
 namespace harrow::io {
 
+// About how much memory it takes.
+size_t BytesOf(const Row& row);
+
 // Columns take their widths from the first rows; later rows are streamed.
 class TablePrinter : public BufferedPrinter {
  public:
@@ -31,7 +34,10 @@ class TablePrinter : public BufferedPrinter {
   uint64_t rows_ = 0;
   std::vector<Column> columns_;
   std::vector<Line> held_;
+  size_t held_bytes_ = 0;
   std::deque<Row> last_rows_;
+  size_t last_bytes_ = 0;
+  uint64_t dropped_ = 0;
   bool started_ = false;
 };
 

@@ -1,44 +1,48 @@
+// Handlers, wherever their code runs.
 #pragma once
 
+#include <memory>
+#include <string>
+#include <vector>
+
 #include "exec/row_feed.h"
-#include "plugin/library.h"
 
 namespace harrow::plugin {
+
+// A copy of a harrow_scan.
+struct Wanted {
+  KeyRange range;
+  std::string where;
+  std::vector<std::string> columns;
+  std::vector<std::string> families;
+  bool all_cells = false;
+};
 
 // One instance of a handler: it either folds and saves, or reduces and finishes.
 class Handler {
  public:
-  Handler(const Library& library, const pb::Task& task)
-      : handler_(library.FindHandler(task.name())) {
-    std::vector<harrow_param> params;
-    for (const pb::Task::Parameter& it : task.parameters()) {
-      params.push_back({exec::BytesOf(it.name()), exec::BytesOf(it.value())});
-    }
-    Enter([&](harrow_out* out) {
-      return handler_.create(params.data(), params.size(), &instance_, out);
-    });
-  }
-  Handler(const Handler&) = delete;
-  Handler& operator=(const Handler&) = delete;
-  ~Handler() { handler_.destroy(instance_); }
+  virtual ~Handler() = default;
 
-  const harrow_scan& Wants() const { return *handler_.scan(instance_); }
+  virtual Wanted Wants() = 0;
+  virtual void Fold(exec::PassedRows rows) = 0;
+  virtual std::string Save() = 0;
+  virtual void Reduce(std::string_view state) = 0;
+  virtual std::string Finish() = 0;
+};
 
-  void Fold(exec::PassedRows rows) {
-    Enter([&](harrow_out* out) { return handler_.fold(instance_, rows.data(), rows.size(), out); });
-  }
+// What a client needs of a plugin. Safe from several threads. Failures are kPlugin, and leave it to
+// the caller to name the plugin.
+class Provider {
+ public:
+  // Only before a handler folds must the plugin's start hook have run.
+  enum class Purpose { kReduce, kFold };
 
-  std::string Save() { return Enter(std::bind_front(handler_.save, instance_)); }
+  virtual ~Provider() = default;
 
-  void Reduce(std::string_view state) {
-    Enter(std::bind_front(handler_.reduce, instance_, exec::BytesOf(state)));
-  }
+  virtual std::unique_ptr<Handler> MakeHandler(const pb::Task& task, Purpose purpose) = 0;
 
-  std::string Finish() { return Enter(std::bind_front(handler_.finish, instance_)); }
-
- private:
-  const harrow_handler& handler_;
-  void* instance_ = nullptr;
+  // The FileDescriptorSet of a method's messages.
+  virtual std::string DescriptorsOf(const std::string& method) = 0;
 };
 
 }  // namespace harrow::plugin

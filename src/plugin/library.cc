@@ -49,6 +49,50 @@ const Offer& FindOffer(std::span<const Offer* const> offers, std::string_view na
   Fail(Code::kPlugin, "it has no {}", Quote(name));
 }
 
+class LoadedHandler : public Handler {
+ public:
+  LoadedHandler(const harrow_handler& handler, const pb::Task& task) : handler_(handler) {
+    std::vector<harrow_param> params;
+    for (const pb::Task::Parameter& it : task.parameters()) {
+      params.push_back({exec::BytesOf(it.name()), exec::BytesOf(it.value())});
+    }
+    Enter([&](harrow_out* out) {
+      return handler_.create(params.data(), params.size(), &instance_, out);
+    });
+  }
+  LoadedHandler(const LoadedHandler&) = delete;
+  LoadedHandler& operator=(const LoadedHandler&) = delete;
+  ~LoadedHandler() override { handler_.destroy(instance_); }
+
+  Wanted Wants() override {
+    const harrow_scan& scan = *handler_.scan(instance_);
+    Wanted wanted{.range = {CopyOf(scan.start), CopyOf(scan.stop)},
+                  .where = CopyOf(scan.where),
+                  .all_cells = scan.all_cells != 0};
+    std::ranges::transform(std::span(scan.columns, scan.column_count),
+                           std::back_inserter(wanted.columns), CopyOf);
+    std::ranges::transform(std::span(scan.families, scan.family_count),
+                           std::back_inserter(wanted.families), CopyOf);
+    return wanted;
+  }
+
+  void Fold(exec::PassedRows rows) override {
+    Enter([&](harrow_out* out) { return handler_.fold(instance_, rows.data(), rows.size(), out); });
+  }
+
+  std::string Save() override { return Enter(std::bind_front(handler_.save, instance_)); }
+
+  void Reduce(std::string_view state) override {
+    Enter(std::bind_front(handler_.reduce, instance_, exec::BytesOf(state)));
+  }
+
+  std::string Finish() override { return Enter(std::bind_front(handler_.finish, instance_)); }
+
+ private:
+  const harrow_handler& handler_;
+  void* instance_ = nullptr;
+};
+
 }  // namespace
 
 std::string HashOf(std::string_view binary) {
@@ -129,8 +173,14 @@ std::vector<std::string> Library::Offers() const {
   return names;
 }
 
-const harrow_handler& Library::FindHandler(std::string_view name) const {
-  return FindOffer(std::span(plugin_->handlers, plugin_->handler_count), name);
+std::unique_ptr<Handler> Library::MakeHandler(const pb::Task& task, Purpose purpose) {
+  if (purpose == Purpose::kFold) Start();
+  return std::make_unique<LoadedHandler>(
+      FindOffer(std::span(plugin_->handlers, plugin_->handler_count), task.name()), task);
+}
+
+std::string Library::DescriptorsOf(const std::string& method) {
+  return CopyOf(FindMethod(method).descriptors);
 }
 
 const harrow_method& Library::FindMethod(std::string_view name) const {
@@ -161,8 +211,15 @@ void Library::Start() {
   started_ = true;
 }
 
-std::string Enter(const std::function<int32_t(harrow_out*)>& call) {
+void ThrowIfFailed(int32_t status, std::string_view message) {
   constexpr size_t kMaxMessageBytes = 2000;
+  if (status == HARROW_NO_MEMORY) throw std::bad_alloc();
+  if (status != HARROW_OK) {
+    Fail(Code::kPlugin, "{}", Escape(Unescape(message.substr(0, kMaxMessageBytes))));
+  }
+}
+
+std::string Enter(const std::function<int32_t(harrow_out*)>& call) {
   std::optional<std::string> written = "";
   harrow_out out{&written, [](void* context, harrow_bytes bytes) {
                    auto& text = *static_cast<std::optional<std::string>*>(context);
@@ -173,10 +230,8 @@ std::string Enter(const std::function<int32_t(harrow_out*)>& call) {
                    }
                  }};
   const int32_t status = call(&out);
-  if (status == HARROW_NO_MEMORY || !written) throw std::bad_alloc();
-  if (status != HARROW_OK) {
-    Fail(Code::kPlugin, "{}", Escape(Unescape(written->substr(0, kMaxMessageBytes))));
-  }
+  if (!written) throw std::bad_alloc();
+  ThrowIfFailed(status, *written);
   return std::move(*written);
 }
 

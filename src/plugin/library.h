@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "harrow/abi.h"
+#include "plugin/handler.h"
 
 namespace harrow::plugin {
 
@@ -16,9 +17,8 @@ inline constexpr size_t kMaxBinaryBytes = 64 << 20;
 // SHA-256, in hex.
 std::string HashOf(std::string_view binary);
 
-// A plugin in this process. It stays loaded, since few shared objects can be unloaded safely. Safe
-// from several threads. Failures are kPlugin, and leave it to the caller to name the plugin.
-class Library {
+// A plugin in this process. It stays loaded, since few shared objects can be unloaded safely.
+class Library : public Provider {
  public:
   // Checks all that can be checked without running a handler or a method.
   static Library& Load(const std::string& hash, std::string_view binary);
@@ -31,7 +31,8 @@ class Library {
 
   // The names of its handlers and methods.
   std::vector<std::string> Offers() const;
-  const harrow_handler& FindHandler(std::string_view name) const;
+  std::unique_ptr<Handler> MakeHandler(const pb::Task& task, Purpose purpose) override;
+  std::string DescriptorsOf(const std::string& method) override;
   const harrow_method& FindMethod(std::string_view name) const;
   std::vector<std::string> Triggers() const;
   const harrow_trigger& FindTrigger(std::string_view name) const;
@@ -51,6 +52,9 @@ class Library {
 inline std::string CopyOf(harrow_bytes bytes) {
   return std::string(std::string_view(bytes.data, bytes.size));
 }
+
+// Throws the failure that a plugin's status and message stand for, if they do.
+void ThrowIfFailed(int32_t status, std::string_view message);
 
 // Calls into a plugin. Returns what it wrote, or throws its failure.
 std::string Enter(const std::function<int32_t(harrow_out*)>& call);

@@ -2,7 +2,7 @@
 
 #include "base/retry.h"
 #include "host/wire.h"
-#include "plugin/handler.h"
+#include "plugin/library.h"
 #include "plugin/method.h"
 #include "region/sinks.h"
 #include "region/sweep.h"
@@ -20,27 +20,28 @@ void Cover(const KeyRanges& ranges, const std::optional<std::string>& resume, pb
 }
 
 // Runs whichever of a handler, a tally and a sweep the request has.
-exec::Fed RunOnRows(const pb::Request& request, Region& region, Deadline end, pb::Reply& reply) {
+exec::Fed RunOnRows(const pb::Request& request, Region& region, Deadline end,
+                    plugin::Provider* plugin, pb::Reply& reply) {
   if (request.has_tally()) {
     return RunTally(request, region, end, *reply.mutable_tally() = request.tally());
   }
   if (request.has_sweep()) {
     return exec::FeedRows(request, region, end, Sweeper(request.sweep(), reply));
   }
-  plugin::Library& library = plugin::Library::Loaded(request.handler().hash());
-  library.Start();
-  plugin::Handler handler(library, request.handler());
+  if (plugin == nullptr) plugin = &plugin::Library::Loaded(request.handler().hash());
+  const auto handler = plugin->MakeHandler(request.handler(), plugin::Provider::Purpose::kFold);
   exec::Fed fed = exec::FeedRows(request, region, end, [&](exec::PassedRows rows) {
-    handler.Fold(rows);
+    handler->Fold(rows);
     return true;
   });
-  reply.set_result(handler.Save());
+  reply.set_result(handler->Save());
   return fed;
 }
 
 }  // namespace
 
-pb::Reply Serve(const pb::Request& request, Region& region, PageBudget budget) {
+pb::Reply Serve(const pb::Request& request, Region& region, PageBudget budget,
+                plugin::Provider* plugin) {
   const KeyRanges ranges = RangesOf(request);
   Validate(request, ranges);
   // A walk holds the pages of many servers at once.
@@ -48,7 +49,7 @@ pb::Reply Serve(const pb::Request& request, Region& region, PageBudget budget) {
   if (request.look_up()) budget.bytes = std::min(budget.bytes, kLookUpBytes);
   budget.bytes = std::min(budget.bytes, request.page_bytes());
   if (request.has_edges()) {
-    return walk::ListEdges(request, region, Deadline(budget.time), budget.bytes);
+    return walk::ListEdges(request, region, budget.Start(), budget.bytes);
   }
 
   pb::Reply reply;
@@ -60,7 +61,7 @@ pb::Reply Serve(const pb::Request& request, Region& region, PageBudget budget) {
   const PageLimit limit(request, budget);
   exec::Fed fed;
   if (request.has_handler() || request.has_tally() || request.has_sweep()) {
-    fed = RunOnRows(request, region, Deadline(budget.time), reply);
+    fed = RunOnRows(request, region, budget.Start(), plugin, reply);
   } else if (request.query().cell_rows()) {
     fed = scan(CellQueryRunner(request.query(), region.snapshot(), limit, reply));
   } else if (request.has_query()) {

@@ -12,7 +12,7 @@ namespace harrow {
 class PageLimit {
  public:
   PageLimit(const pb::Request& request, const PageBudget& budget)
-      : end_(budget.time),
+      : end_(budget.Start()),
         bytes_(budget.bytes),
         rows_(request.has_wanted_rows() ? request.wanted_rows() : UINT64_MAX) {}
 

@@ -1,5 +1,7 @@
 #include "region/sweep.h"
 
+#include "base/escape.h"
+
 namespace harrow {
 
 exec::RowConsumer Sweeper(const pb::Sweep& sweep, pb::Reply& reply) {
@@ -14,6 +16,12 @@ exec::RowConsumer Sweeper(const pb::Sweep& sweep, pb::Reply& reply) {
       pb::Deletion& deletion = *reply.add_deletions();
       deletion.set_row(row.key.data, row.key.size);
       for (const harrow_cell& cell : std::span(row.cells, row.cell_count)) {
+        if (cell.timestamp == kEndOfTime) {
+          Fail(Code::kUnsupported,
+               "row {} has a cell with the greatest timestamp, which no marker can hide: HBase "
+               "takes that time for now",
+               Quote(exec::ViewOf(row.key)));
+        }
         pb::Deletion::Marker& marker = *deletion.add_markers();
         marker.set_family(cell.family.data, cell.family.size);
         marker.set_qualifier(cell.qualifier.data, cell.qualifier.size);

@@ -10,7 +10,7 @@ namespace harrow::scan {
 
 struct ReadOptions {
   int64_t time_from_ms = 0;
-  int64_t time_to_ms = kEndOfTime;  // Excluded, unless it is kEndOfTime.
+  int64_t time_to_ms = kEndOfTime;  // Excluded, unless the range is all time, as in HBase.
   int versions = 1;
 };
 
@@ -34,7 +34,9 @@ class ReadRules {
         kept_from_(family.min_versions > 0 ? INT64_MIN : unexpired_from_),
         first_(options.time_from_ms),
         plain_from_(std::max(first_, unexpired_from_)),
-        last_(options.time_to_ms == kEndOfTime ? kEndOfTime : options.time_to_ms - 1),
+        last_(options.time_from_ms == 0 && options.time_to_ms == kEndOfTime
+                  ? kEndOfTime
+                  : options.time_to_ms - 1),
         marker_last_(family.keep_deleted ? last_ : kEndOfTime),
         max_versions_(std::min(options.versions, family.versions)),
         min_versions_(family.min_versions) {}

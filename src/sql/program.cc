@@ -153,7 +153,14 @@ Term Program::Complete(pb::Expression expression, Type type, const Terms& argume
   expression.set_type(EngineType(type));
   if (std::ranges::all_of(arguments, [](const Term& it) { return it.constant.has_value(); }) &&
       arguments.size() < exec::kMaxExpressions) {
-    return {type, WorkOut(std::move(expression), arguments)};
+    constexpr size_t kMaxConstantBytes = 16 << 20;
+    Value value = WorkOut(std::move(expression), arguments);
+    if (const auto* text = std::get_if<std::string>(&value)) constant_bytes_ += text->size();
+    if (constant_bytes_ > kMaxConstantBytes) {
+      Fail(Code::kInvalid, "the constants pass the limit of {} MiB in all",
+           kMaxConstantBytes >> 20);
+    }
+    return {type, std::move(value)};
   }
   for (const Term& argument : arguments) expression.add_arguments(Id(argument));
   return Add(expression, type);

@@ -124,6 +124,7 @@ class Program {
 
   exec::Expressions& list_;
   std::map<std::string, uint32_t> ids_;  // By serialised expression.
+  size_t constant_bytes_ = 0;            // Of all the text that has been worked out.
 };
 
 }  // namespace harrow::sql

@@ -2,9 +2,14 @@
 
 #include "base/value.h"
 #include "embedded/stored_table.h"
+#include "hbase/catalog.h"
 #include "hbase/deploy.h"
+#include "hbase/descriptor.h"
+#include "hbase/indexes.h"
+#include "hbase/replacement.h"
 #include "hbase/row_writer.h"
 #include "host/errors.h"
+#include "host/index_table.h"
 #include "index/build.h"
 
 namespace harrow::tasks {
@@ -36,8 +41,8 @@ uint64_t CopyPage(const pb::Reply& page, hbase::RowWriter& writer) {
   return rows;
 }
 
-uint64_t CopyCells(Table& source, hbase::RowWriter& writer, client::ReadOptions options,
-                   client::Stats& stats) {
+uint64_t CopyCells(Table& source, hbase::RowWriter& writer, hbase::TableLock& lock,
+                   client::ReadOptions options, client::Stats& stats) {
   if (options.watch) {
     options.watch = [watch = options.watch](const Progress& it) {
       watch({"copying", it.rows, it.share});
@@ -50,6 +55,7 @@ uint64_t CopyCells(Table& source, hbase::RowWriter& writer, client::ReadOptions 
   uint64_t rows = 0;
   client::FanOut(source, request, {KeyRange{}}, client::PageOrder::kByKey, options, stats,
                  [&](const pb::Reply& page) {
+                   lock.Check();
                    rows += CopyPage(page, writer);
                    return true;
                  });
@@ -57,38 +63,79 @@ uint64_t CopyCells(Table& source, hbase::RowWriter& writer, client::ReadOptions 
   return rows;
 }
 
-// After the rows, which have been through the triggers already.
-void CopyExtras(const TableInfo& source, const PluginBinaries& plugins, Cluster& target,
-                const std::string& name, Deadline deadline, const ProgressWatch& watch) {
-  target.Load(name, {source.families[0], source.schema, false, [](const auto&) {}});
-  for (const auto& [plugin, binary] : plugins) target.AddPlugin(name, plugin, binary);
-  for (const pb::Index& it : source.indexes) {
-    if (it.state() != pb::Index::READY) continue;
-    client::Stats unused;
-    index::Build(target, {name, it.family(), it.qualifier()}, index::BuildMode::kCreate,
-                 {.deadline = deadline, .watch = watch}, unused, [](const auto&) {});
-  }
+[[noreturn]] void RefuseTaken(const std::string& name) {
+  Fail(Code::kInvalid, "HBase has a table {} already; add --as NAME or --replace", Quote(name));
 }
 
-void Attach(hbase::Session& session, const std::string& name, const std::string& jar,
-            bool dry_run) {
+// Only what ties a table to its cluster is kept from one that is replaced.
+hbase::pb::TableDescriptor DescriptorOfCopy(const embedded::TableEntry& source,
+                                            const std::string& name, hbase::Session& session,
+                                            const std::optional<hbase::pb::TableDescriptor>& old) {
+  hbase::pb::TableDescriptor copy = hbase::MakeDescriptor(name, source.layout.families);
+  for (const char* kept : {"OWNER", "hbase.rsgroup.name", "hbase.store.file-tracker.impl"}) {
+    const auto value = old ? hbase::GetAttribute(*old, kept) : std::nullopt;
+    if (value) hbase::SetAttribute(copy, kept, *value);
+  }
+  if (source.info.schema.ByteSizeLong() > 0) {
+    hbase::SetAttribute(copy, hbase::kSchemaAttribute,
+                        hbase::SaveSchema(session, source.info.schema));
+  }
+  return copy;
+}
+
+void ProveJar(hbase::Session& session, const hbase::pb::TableDescriptor& wanted) {
   try {
-    hbase::Attach(session, name, {.jar = hbase::JarUri(jar), .dry_run = dry_run});
+    hbase::ProveShim(session, wanted);
   } catch (const Error& error) {
     Fail(error.code(), "{}; --no-attach copies a table that has no plugin or index", error.what());
   }
 }
 
-// Half a table must not pass for a whole one.
-[[noreturn]] void UndoCopy(Connection& to, const std::string& name, const Error& cause) {
-  constexpr std::chrono::seconds kPatience{30};
-  try {
-    to.SetDeadline(Deadline(kPatience));
-    to.cluster().Drop(name);
-  } catch (const Error&) {
-    Fail(cause.code(), "{}; the copy is unfinished: run it again with --replace", cause.what());
+// Returns the number of rows.
+uint64_t CopyTable(embedded::StoredTable& source, const PluginBinaries& plugins, Connection& to,
+                   const std::string& name, const Copying& copying,
+                   const client::ReadOptions& options, client::Stats& stats) {
+  hbase::Session& session = *to.session();
+  hbase::Replacement replacement(session, name);
+  if (replacement.old() && !copying.replace) RefuseTaken(name);
+  hbase::pb::TableDescriptor wanted =
+      DescriptorOfCopy(source.entry(), name, session, replacement.old());
+  hbase::pb::TableDescriptor attached = wanted;
+  if (copying.attach) hbase::SetShim(attached, hbase::JarUri(copying.jar));
+  // A table that is there is not touched in vain. A new one must exist to have its servers.
+  if (copying.attach && replacement.old()) ProveJar(session, attached);
+  uint64_t rows = 0;
+  replacement.Run("copy", wanted, source.entry().layout.splits, [&] {
+    if (copying.attach && !replacement.old()) ProveJar(session, attached);
+    hbase::RowWriter writer(session, name);
+    rows = CopyCells(source, writer, replacement.lock(), options, stats);
+    // After the rows, which have been through the triggers already.
+    for (const auto& [plugin, binary] : plugins) {
+      hbase::ProvePlugin(session, attached, plugin, binary);
+    }
+    hbase::Alter(session, replacement.lock(), [&](hbase::pb::TableDescriptor& descriptor) {
+      if (copying.attach) hbase::SetShim(descriptor, hbase::JarUri(copying.jar));
+      for (const auto& [plugin, binary] : plugins) hbase::SetPlugin(descriptor, plugin);
+    });
+  });
+  hbase::DropIndexTables(session, name, {});
+  return rows;
+}
+
+void CopyIndexes(const TableInfo& source, Cluster& target, const std::string& name,
+                 const client::ReadOptions& options) {
+  for (const pb::Index& it : source.indexes) {
+    if (it.state() != pb::Index::READY) continue;
+    client::Stats unused;
+    try {
+      index::Build(target, {name, it.family(), it.qualifier()}, index::BuildMode::kCreate,
+                   {.deadline = options.deadline, .watch = options.watch}, unused,
+                   [](const auto&) {});
+    } catch (const Error& error) {
+      Fail(error.code(), "the rows are all copied, but `harrow index create {} {}` has failed: {}",
+           name, Escape(ColumnOf(it)), error.what());
+    }
   }
-  Fail(cause.code(), "{}; the unfinished copy was dropped", cause.what());
 }
 
 }  // namespace
@@ -104,32 +151,23 @@ uint64_t Copy(Connection& from, Connection& to, const Copying& copying,
     Fail(Code::kInvalid, "table {} has a plugin or an index, so its copy needs the shim",
          Quote(info.name));
   }
-  const auto& stored = dynamic_cast<embedded::StoredTable&>(*source);
+  auto& stored = dynamic_cast<embedded::StoredTable&>(*source);
   stored.RefuseTags(kGrantTags | kTtlTags);  // The copy would be without them.
   PluginBinaries plugins;
   for (const pb::Plugin& plugin : info.plugins) {
     plugins.emplace_back(plugin, from.cluster().FetchPlugin(info.name, plugin));
   }
   const std::string name = copying.name.empty() ? info.name : copying.name;
-  if (to.session()->master.Describe(name)) {
-    if (!copying.replace) {
-      Fail(Code::kInvalid, "HBase has a table {} already; add --as NAME or --replace", Quote(name));
-    }
+  // What a copy into a new table has left is nobody's.
+  if (const auto old = to.session()->master.Describe(name);
+      old && hbase::UnfinishedMark(*old) != "") {
+    if (!copying.replace) RefuseTaken(name);
     if (copying.confirm) copying.confirm("replace " + Quote(name));
     to.SetDeadline(options.deadline);  // Asking starts the time anew.
-    if (copying.attach) Attach(*to.session(), name, copying.jar, true);
-    to.cluster().Drop(name);
   }
-  to.cluster().Create(name, stored.entry().layout);
-  try {
-    if (copying.attach) Attach(*to.session(), name, copying.jar, false);
-    hbase::RowWriter writer(*to.session(), name);
-    const uint64_t rows = CopyCells(*source, writer, options, stats);
-    CopyExtras(info, plugins, to.cluster(), name, options.deadline, options.watch);
-    return rows;
-  } catch (const Error& error) {
-    UndoCopy(to, name, error);
-  }
+  const uint64_t rows = CopyTable(stored, plugins, to, name, copying, options, stats);
+  CopyIndexes(info, to.cluster(), name, options);
+  return rows;
 }
 
 }  // namespace harrow::tasks

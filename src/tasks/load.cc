@@ -10,12 +10,16 @@
 namespace harrow::tasks {
 namespace {
 
-std::unique_ptr<Table> OpenIfPresent(Cluster& cluster, const std::string& table) {
-  try {
-    return cluster.Open(table);
-  } catch (const Error& error) {
-    if (error.code() != Code::kNotFound) throw;
-    return nullptr;
+std::unique_ptr<Table> OpenIfPresent(Cluster& cluster, const Loading& loading) {
+  if (loading.replace) cluster.Recover(loading.table);
+  for (bool recovered = loading.replace || loading.append;; recovered = true) {
+    try {
+      return cluster.Open(loading.table);
+    } catch (const Error& error) {
+      if (error.code() == Code::kNotFound) return nullptr;
+      if (error.code() != Code::kUnfinished || recovered) throw;
+    }
+    cluster.Recover(loading.table);
   }
 }
 
@@ -73,7 +77,7 @@ uint64_t LoadRows(Cluster& cluster, const Loading& loading, io::StagingOptions s
   io::FileOptions file = loading.file;
   TakeImportTsvColumns(file.columns, staging);
   if (!staging.date_format.empty()) CheckTimeFormat(staging.date_format, FormatUse::kParse);
-  const std::unique_ptr<Table> existing = OpenIfPresent(cluster, loading.table);
+  const std::unique_ptr<Table> existing = OpenIfPresent(cluster, loading);
   std::vector<std::string> families;
   if (existing) families = existing->info().families;
   std::erase(families, walk::kEdgeFamily);
@@ -85,22 +89,23 @@ uint64_t LoadRows(Cluster& cluster, const Loading& loading, io::StagingOptions s
 
   io::StagedFile staged(file, staging);
   pb::Schema schema = staged.schema();
+  const std::string saved = existing ? existing->info().schema.declaration() : "";
   const std::string declaration =
-      io::DeclareBinary(loading.table, existing ? existing->info().schema.declaration() : "",
-                        staging, staged.columns());
+      io::DeclareBinary(loading.table, saved, staging, staged.columns());
   if (!declaration.empty()) schema.set_declaration(declaration);
-  cluster.Load(loading.table, {staging.family, schema, loading.replace,
-                               std::bind_front(&io::StagedFile::ForEachRow, &staged)});
+  cluster.Load(loading.table,
+               {staging.family, schema, loading.replace,
+                std::bind_front(&io::StagedFile::ForEachRow, &staged), declaration == saved});
   return staged.rows();
 }
 
 uint64_t LoadEdges(Cluster& cluster, const Loading& loading, const io::EdgeColumns& columns) {
-  const std::unique_ptr<Table> existing = OpenIfPresent(cluster, loading.table);
+  const std::unique_ptr<Table> existing = OpenIfPresent(cluster, loading);
   if (existing) PrepareToJoin(loading, *existing, true);
   io::StagedEdges staged(loading.file, columns);
   cluster.Load(loading.table,
                {std::string(walk::kEdgeFamily), existing ? existing->info().schema : pb::Schema(),
-                loading.replace, std::bind_front(&io::StagedEdges::ForEachRow, &staged)});
+                loading.replace, std::bind_front(&io::StagedEdges::ForEachRow, &staged), true});
   return staged.edges();
 }
 

@@ -8,7 +8,7 @@
 //
 //   i32 bytes in the window, u8 1 if the stream has ended, sized bytes that did not fit
 //
-// The last field is empty, or one more frame. A frame is an i64 offset and sized bytes: whole
+// The last field is empty, or more frames. A frame is an i64 offset and sized bytes: whole
 // blocks as they are stored at that offset of the file or, for offset -1, one block's plain cells.
 //
 // A method's call has no streams of its own. For each scan, the worker sends kOpen with the size of
@@ -21,9 +21,13 @@
 // The worker ends the call with a kDone byte and a sized Reply. A new worker says that it is ready
 // in the same way, with an Inspection in place of the Reply.
 //
+// The last byte of the shared memory is no part of any window. The shim sets it to have a page
+// ended.
+//
 // "Sized" is an i32 and that many bytes; all is big-endian.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <deque>
 #include <string>
@@ -59,7 +63,10 @@ class Link {
   Link(File in, File out, std::string_view memory)
       : in_(std::move(in)), out_(std::move(out)), memory_(memory) {}
 
-  std::string_view memory() const { return memory_; }
+  std::string_view memory() const { return memory_.substr(0, memory_.size() - 1); }
+  const std::atomic<bool>* hurry() const {
+    return reinterpret_cast<const std::atomic<bool>*>(&memory_.back());
+  }
 
   // Returns false when the shim has gone.
   bool ReadCall(std::string& call) const;

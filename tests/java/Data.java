@@ -9,6 +9,7 @@ import org.apache.hadoop.hbase.CellComparator;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.KeyValue;
 import org.apache.hadoop.hbase.client.Append;
+import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.Delete;
 import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Mutation;
@@ -70,11 +71,19 @@ final class Data {
   }
 
   void write(Call call) throws Exception {
+    writeThrough(connections.of(call.user), call);
+  }
+
+  void writeOnce(Call call) throws Exception {
+    writeThrough(connections.withNoRetry(call.user), call);
+  }
+
+  private static void writeThrough(Connection connection, Call call) throws Exception {
     List<Mutation> batch = new ArrayList<>();
     for (Call.Change change : call.changes) {
       batch.add(mutation(change));
     }
-    try (Table table = connections.of(call.user).getTable(call.tableName())) {
+    try (Table table = connection.getTable(call.tableName())) {
       table.batch(batch, new Object[batch.size()]);
     }
   }

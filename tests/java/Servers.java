@@ -1,6 +1,8 @@
 import com.sun.tools.attach.VirtualMachine;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import javax.management.AttributeNotFoundException;
@@ -13,8 +15,12 @@ import javax.management.remote.JMXConnectorFactory;
 import javax.management.remote.JMXServiceURL;
 import org.apache.hadoop.hbase.RegionMetrics;
 import org.apache.hadoop.hbase.ServerName;
+import org.apache.hadoop.hbase.net.Address;
 import org.apache.hadoop.hbase.quotas.QuotaSettingsFactory;
+import org.apache.hadoop.hbase.quotas.SpaceViolationPolicy;
 import org.apache.hadoop.hbase.quotas.ThrottleType;
+import org.apache.hadoop.hbase.replication.ReplicationPeerConfig;
+import org.apache.hadoop.hbase.rsgroup.RSGroupAdminClient;
 import org.apache.hadoop.hbase.security.access.Permission;
 import org.apache.hadoop.hbase.security.access.UserPermission;
 import org.apache.hadoop.hbase.security.visibility.VisibilityClient;
@@ -27,12 +33,18 @@ final class Servers {
     this.connections = connections;
   }
 
-  /** Lets the named user read the table, or the family or column if one is given. */
+  /**
+   * Lets the named user read the table, or the family or column if one is given. The list may name
+   * other actions.
+   */
   void grant(Call call) throws IOException {
     Permission read = Permission.newBuilder(call.tableName())
                           .withFamily(Call.bytes(call.family))
                           .withQualifier(Call.bytes(call.qualifier))
-                          .withActions(Permission.Action.READ)
+                          .withActions((call.list.isEmpty() ? List.of("READ") : call.list)
+                                           .stream()
+                                           .map(Permission.Action::valueOf)
+                                           .toArray(Permission.Action[] ::new))
                           .build();
     connections.admin().grant(new UserPermission(call.name, read), true);
   }
@@ -49,6 +61,32 @@ final class Servers {
             ? QuotaSettingsFactory.unthrottleUser(call.name)
             : QuotaSettingsFactory.throttleUser(
                 call.name, ThrottleType.READ_NUMBER, call.number, TimeUnit.HOURS));
+  }
+
+  /** Allows the named user so many writes a second. */
+  void throttleWrites(Call call) throws IOException {
+    connections.admin().setQuota(QuotaSettingsFactory.throttleUser(
+        call.name, ThrottleType.WRITE_NUMBER, call.number, TimeUnit.SECONDS));
+  }
+
+  /** Refuses all writes to the table once its files have so many bytes. */
+  void limitSpace(Call call) throws IOException {
+    connections.admin().setQuota(QuotaSettingsFactory.limitTableSpace(
+        call.tableName(), call.number, SpaceViolationPolicy.NO_WRITES));
+  }
+
+  /** Replicates to the cluster that the name gives, as host:port:/znode. */
+  void addPeer(Call call) throws IOException {
+    connections.admin().addReplicationPeer(
+        "peer", ReplicationPeerConfig.newBuilder().setClusterKey(call.name).build());
+  }
+
+  /** Makes a group of the server whose port is the number, and puts the table in it. */
+  void isolate(Call call) throws IOException {
+    RSGroupAdminClient groups = new RSGroupAdminClient(connections.of(null));
+    groups.addRSGroup(call.name);
+    groups.moveServers(Set.of(Address.fromParts("localhost", (int) call.number)), call.name);
+    groups.moveTables(Set.of(call.tableName()), call.name);
   }
 
   /** Whether no region is on the move, and no dead server is being recovered. */

@@ -90,6 +90,21 @@ final class Tables {
     connections.admin().snapshot(call.name, call.tableName());
   }
 
+  List<String> snapshots(Call call) throws IOException {
+    return connections.admin().listSnapshots().stream().map(it -> it.getName()).toList();
+  }
+
+  /** Takes the table back to the named snapshot, or makes it from that if it does not exist. */
+  void restore(Call call) throws IOException {
+    if (!connections.admin().tableExists(call.tableName())) {
+      connections.admin().cloneSnapshot(call.name, call.tableName());
+      return;
+    }
+    disable(call);
+    connections.admin().restoreSnapshot(call.name, false);
+    enable(call);
+  }
+
   /** The new table, which has the given name, reads through links. */
   void cloneTable(Call call) throws IOException {
     connections.admin().snapshot(call.name, call.tableName());
@@ -133,6 +148,13 @@ final class Tables {
         .get(PATIENCE_SECONDS, TimeUnit.SECONDS);
   }
 
+  /** Splits the first region where HBase chooses. */
+  void splitInHalf(Call call) throws Exception {
+    connections.admin()
+        .splitRegionAsync(connections.admin().getRegions(call.tableName()).get(0).getRegionName())
+        .get(PATIENCE_SECONDS, TimeUnit.SECONDS);
+  }
+
   /** Joins the region that starts at the row to the one before. */
   void merge(Call call) throws Exception {
     RegionInfo second = regionOf(call);
@@ -146,11 +168,12 @@ final class Tables {
     throw new IOException("no region starts at " + call.row);
   }
 
-  /** Moves the row's region to another server. */
+  /** Moves the row's region to another server: the one whose port is the number, if one is. */
   void move(Call call) throws IOException {
     RegionInfo region = regionOf(call);
     for (ServerName server : connections.admin().getRegionServers()) {
-      if (!connections.admin().getRegions(server).contains(region)) {
+      if (!connections.admin().getRegions(server).contains(region)
+          && (call.number == 0 || call.number == server.getPort())) {
         connections.admin().move(region.getEncodedNameAsBytes(), server);
         return;
       }

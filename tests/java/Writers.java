@@ -5,8 +5,10 @@ import java.util.SplittableRandom;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.ThreadLocalRandom;
 import org.apache.hadoop.hbase.client.Append;
 import org.apache.hadoop.hbase.client.CheckAndMutate;
+import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.Delete;
 import org.apache.hadoop.hbase.client.Increment;
 import org.apache.hadoop.hbase.client.Put;
@@ -93,6 +95,53 @@ final class Writers {
       default:
         return put;
     }
+  }
+
+  /**
+   * A thread for each change writes it so many times: a put to a new row each time, or else a put
+   * with an increment of n to the same row. Returns how many tries failed; a thread gives up after
+   * `to` of them.
+   */
+  int repeat(Call call) throws Exception {
+    List<Future<Integer>> writers = new ArrayList<>();
+    Connection connection = connections.withNoRetry(null);
+    for (Call.Change change : call.changes) {
+      writers.add(threads.submit(() -> {
+        int failures = 0;
+        try (Table table = connection.getTable(call.tableName())) {
+          for (long done = 0; done < call.number;) {
+            try {
+              writeOnce(table, change, done);
+              done++;
+            } catch (IOException e) {
+              if (++failures > call.to) {
+                throw e;
+              }
+              Thread.sleep(ThreadLocalRandom.current().nextInt(50));
+            }
+          }
+        }
+        return failures;
+      }));
+    }
+    int failures = 0;
+    for (Future<Integer> writer : writers) {
+      failures += writer.get();
+    }
+    return failures;
+  }
+
+  private static void writeOnce(Table table, Call.Change change, long turn) throws IOException {
+    byte[] family = Call.bytes(change.family);
+    byte[] qualifier = Call.bytes(change.qualifier);
+    byte[] value = Call.bytes(change.value);
+    if (change.type.equals("Put")) {
+      table.put(new Put(Call.bytes(change.row + turn)).addColumn(family, qualifier, value));
+      return;
+    }
+    byte[] row = Call.bytes(change.row);
+    table.mutateRow(RowMutations.of(List.of(new Put(row).addColumn(family, qualifier, value),
+        new Increment(row).addColumn(family, COUNTER, 1))));
   }
 
   /** Two writers put the two listed values into one cell, so many times each, with no retry. */

@@ -56,6 +56,7 @@ void IndexAndTrigger(Client& client, const std::string& table, const std::string
   client.RebuildIndex(table, "info:location");
   const harrow::IndexCounts counts = client.VerifyIndex(table, "info:location");
   Check(counts.entries >= 9 && counts.missing == 0);
+  Check(client.ShedIndex(table, "info:location") <= counts.stale);
   client.DropIndex(table, "info:location");
 
   const auto write_bad = [&] { client.Write(table, {Edit::Put("a", "info:chunksize", "-1")}); };

@@ -20,6 +20,7 @@ struct Obey {
     if (verb == "crash") std::raise(SIGSEGV);
     if (verb == "hang") std::this_thread::sleep_for(std::chrono::hours(1));
     if (verb == "set") change.Set(words.at(1), words.at(2), words.at(3));
+    if (verb == "fill") change.Set("d", "v", std::string(std::stoul(words.at(1)), 'x'));
     if (verb == "put") change.Put(words.at(1), words.at(2), words.at(3), "v", words.at(4));
     if (verb == "delete") change.Delete(words.at(1), words.at(2), "d", "v");
   }

@@ -11,7 +11,7 @@ from harness import cluster, kerberos, wait_for  # noqa: E402
 from harness.command import Harrow  # noqa: E402
 from harness.faults import Faults  # noqa: E402
 
-RIGHTS = "org.apache.hadoop.hbase.security.access.AccessController"
+RIGHTS = cluster.RIGHTS
 SETTINGS = {
     "hbase.security.authorization": "true",
     "hbase.security.access.early_out": "false",  # Or cell grants count for nothing.

@@ -14,6 +14,7 @@ import pytest
 from harness import indexes, wait_for, wire
 from harness.cluster import SERVERS
 from harness.command import finish
+from harness.plugins import EXAMPLES
 from harness.stock import put
 
 ROWS = 50_000
@@ -87,6 +88,9 @@ class Strikes:
     def compact(self):
         return self._stock.succeeds("compact", "chaos", major=True)
 
+    def shed_entries(self):
+        return self._hbase.harrow.attempt("compact", "chaos", "--timeout", 60).status == 0
+
     def kill_server(self):
         self._restart(self._rng.choice(SERVERS))
 
@@ -151,6 +155,11 @@ def test_chaos(hbase, stock, faults):
 
     for column in ("w:t", "w:n"):
         hbase.harrow("index", "create", "chaos", column)
+    # Each write to this one waits for a trigger's write, and that for an index entry.
+    hbase.create("busy", {"w": {}}, splits=["10000", "30000"])
+    hbase.create("busy_audit", splits=["20000"])
+    hbase.harrow("plugin", "add", "busy", EXAMPLES / "audit.so")
+    hbase.harrow("index", "create", "busy_audit", "d:put w:t")
 
     outcomes = []
     over = threading.Event()
@@ -174,9 +183,9 @@ def test_chaos(hbase, stock, faults):
     struck = Counter()
     with ThreadPoolExecutor() as pool:
         askers = [pool.submit(ask, seed) for seed in range(2)]
-        stock.startWriters(
-            "chaos", list=[f"{n:05}" for n in range(0, ROWS, 250)], number=rng.randrange(1000)
-        )
+        for table in ("chaos", "busy"):
+            rows = [f"{n:05}" for n in range(0, ROWS, 250)]
+            stock.startWriters(table, list=rows, number=rng.randrange(1000))
         try:
             while struck.total() < 100 or len(outcomes) < 1000 or len(struck) < len(kinds):
                 # Writing rows again keeps cells in the memstores, and the totals as they are.
@@ -207,5 +216,9 @@ def test_chaos(hbase, stock, faults):
     wait_for(stock.settled)
     # However long the run, one value has no more hits than the 200 rows, so the index serves it.
     indexes.assert_exact(hbase.harrow, "chaos", at_once=1)
+    entries, _, missing = indexes.verify(hbase.harrow, "busy_audit", "d:put w:t")
+    assert (entries > 0, missing) == (True, 0)
+    audited = hbase.harrow.sql("SELECT DISTINCT split_part(rowkey, '|', 1) FROM busy_audit")
+    assert set(hbase.harrow.sql("SELECT rowkey FROM busy")) <= set(audited)
     assert len(answered) >= 0.95 * len(outcomes)
     hbase.assert_unharmed()

@@ -4,13 +4,14 @@ import os
 import random
 import shutil
 import sqlite3
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from decimal import Decimal
 
 import pytest
 
-from harness import ROOT
+from harness import HARROW, ROOT
 from harness.indexes import look_up
 
 COUNT = "SELECT count(*) FROM t"
@@ -186,3 +187,35 @@ def test_regions_split_as_a_table_grows(store):
     _, middle = grow(2)
     assert 600 < int(middle) // 10 < 1000
     assert store.sql(COUNT) == [(3200,)]
+
+
+def test_a_new_store_is_private(store, hfile, tmp_path):
+    paths = [tmp_path / "store", *(tmp_path / "store").rglob("*")]
+    assert len(paths) == 5
+    assert [path for path in paths if path.stat().st_mode & 0o077] == []
+
+
+def test_few_cells_wait_in_the_catalog(store, tmp_path):
+    """Each reader loads them all, and opens every file."""
+    store("load", "t", "-", "--key=k", input="k\n" + "".join(f"{n:05}\n" for n in range(30_000)))
+    for n in range(1, 30):
+        store("purge", "t", f"--stop={n * 1000:05}")
+    with closing(sqlite3.connect(tmp_path / "store/harrow.db")) as database:
+        assert database.execute("SELECT count(*) < 1000 FROM cells").fetchone() == (1,)
+    assert len(list((tmp_path / "store/hfiles").iterdir())) <= 2
+    assert store.sql("SELECT count(*), min(k) FROM t") == [(1000, "29000")]
+
+
+def test_a_drop_frees_a_full_disk(tmp_path):
+    script = """mount -t tmpfs -o size=4m none "$1"; cd "$1"
+        (echo n; seq 50000) | "$0" load big -; (echo n; seq 3) | "$0" load small -
+        cat /dev/zero >filler || "$0" drop big
+        "$0" put small x d:n 4; "$0" sql --format csv "SELECT sum(n) FROM small"
+        "$0" tables --format csv"""
+    unshare = ["unshare", "--mount", "--map-root-user"]
+    if subprocess.run([*unshare, "true"]).returncode != 0:
+        pytest.skip("this user may not make a namespace, in which to mount a small disk")
+    done = subprocess.run(
+        [*unshare, "sh", "-ec", script, HARROW, tmp_path], capture_output=True, text=True
+    )
+    assert done.stdout.split() == ["sum(n)", "10", "table", "small"], done.stderr

@@ -8,12 +8,8 @@ import pytest
 
 from harness import wait_for
 from harness.command import finish
-from harness.indexes import assert_exact, choice, look_up, states, verify
+from harness.indexes import assert_exact, choice, index_tables, look_up, states, verify
 from harness.stock import StockError, put
-
-
-def index_tables(stock, table):
-    return [name for name in stock.tables() if name.startswith(f"harrow:index.default.{table}.")]
 
 
 def test_look_ups_stay_exact_under_stock_writers(hbase, stock, table):
@@ -44,15 +40,21 @@ def test_look_ups_stay_exact_under_stock_writers(hbase, stock, table):
 
     def split():
         wait_for(lambda: stock.succeeds("split", table, row="150"))
-        wait_for(lambda: stock.succeeds("split", index_tables(stock, table)[0], row="m"))
+        entries = index_tables(stock, table)[0]
+        stock.alter(entries, values={"SPLIT_POLICY": None})
+        wait_for(lambda: stock.succeeds("split", entries, row="m"))
         harrow("index", "rebuild", table, "w:n")  # Through the daughters' references.
+
+    def shed():
+        for _ in range(2):
+            harrow("compact", table)
 
     def kill():
         hbase.assert_unharmed()  # A restart begins a new log.
         hbase.kill(hbase.server_of(rng.choice(index_tables(stock, table))))
         hbase.script("start")
 
-    for upheaval in (write, build, rebuild, split, kill):
+    for upheaval in (write, build, rebuild, split, shed, kill):
         stock.startWriters(table, list=rows, number=rng.randrange(1000))
         try:
             upheaval()

@@ -1,6 +1,8 @@
 """Servers with a noexec temporary folder, little shared memory, or an old processor."""
 
+import re
 import shutil
+import subprocess
 import zipfile
 from pathlib import Path
 
@@ -38,6 +40,13 @@ def folder(tmp_path_factory):
 @pytest.fixture(scope="module")
 def strict(folder):
     settings = {"hbase.netty.nativetransport": "false"}  # It would be unpacked there too.
+    keys = (
+        f"-genseckey -keyalg AES -keysize 128 -alias hbase -storetype jceks -keystore {folder}/keys"
+    )
+    passwords = ["-storepass", "password", "-keypass", "password"]
+    subprocess.run(["keytool", *keys.split(), *passwords], check=True, capture_output=True)
+    settings["hbase.crypto.keyprovider.parameters"] = f"jceks://{folder}/keys?password=password"
+    settings["hbase.crypto.master.key.name"] = "hbase"
     with running(
         "strict",
         settings,
@@ -106,6 +115,31 @@ def test_a_full_dev_shm(strict, folder, table, tmp_path):
         assert [file.name for file in seen.iterdir()] == ["filler"]
     finally:
         (seen / "filler").unlink()
+
+
+def test_encrypted_cells_never_lie_in_a_workers_file(strict, table, tmp_path):
+    """The folder is on a disk, as the one is that stands in for a full /dev/shm."""
+    values = {"harrow.work.dir": str(tmp_path), "harrow.shared.dir": str(tmp_path)}
+    strict.stock.create(table, families={"d": {"ENCRYPTION": "AES"}, "open": {}}, values=values)
+    strict.harrow("attach", table, "--jar", BUILD / "harrow-shim.jar")
+    strict.stock.write(table, changes=[put("a", "d:v", "secret"), put("a", "open:v", "public")])
+
+    def shared_after(column):
+        outcome = strict.harrow.query(f"SELECT length({column}) FROM {table} WHERE {column} > ''")
+        assert (outcome.rows, "client" in outcome.paths) == ([(6,)], False)
+        [worker] = strict.workers(tmp_path)
+        [place] = re.findall(
+            rf"^(\w+)-(\w+) .*{shared_file(worker)}", read_proc(worker, "maps"), re.M
+        )
+        start, stop = (int(it, 16) for it in place)
+        with open(f"/proc/{worker}/mem", "rb") as memory:
+            memory.seek(start)
+            return memory.read(stop - start)
+
+    assert b"public" in shared_after("open:v")
+    assert b"secret" not in shared_after("d:v")
+    strict.stock.flush(table)
+    assert b"secret" not in shared_after("d:v")
 
 
 def emulator(model):

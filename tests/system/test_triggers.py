@@ -83,6 +83,7 @@ def test_what_a_trigger_writes(host, table):
     assert "it is kept" in harrow.error("delete", table, "kept")
     assert "it is kept" in harrow.error("purge", table, "--row=kept", "--yes")
     assert "'veto' rejected row 'refused': that is\\" in refusal(f"put {table} f d bad")
+    assert "rejected" in refusal(f"fill {11 << 20}")
     assert "no family 'nope'" in refusal("set nope v 1")
     assert "'obey' rejected" in refusal("put no/such/name f d 1")
 

@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.hadoop.hbase.DoNotRetryIOException;
+import org.apache.hadoop.hbase.client.Mutation;
 import org.apache.hadoop.hbase.coprocessor.EndpointObserver;
 import org.apache.hadoop.hbase.coprocessor.ObserverContext;
 import org.apache.hadoop.hbase.coprocessor.RegionCoprocessor;
@@ -15,6 +16,7 @@ import org.apache.hadoop.hbase.coprocessor.RegionCoprocessorEnvironment;
 import org.apache.hadoop.hbase.coprocessor.RegionObserver;
 import org.apache.hadoop.hbase.ipc.RpcServer;
 import org.apache.hadoop.hbase.ipc.ServerCall;
+import org.apache.hadoop.hbase.regionserver.MiniBatchOperationInProgress;
 import org.apache.hadoop.hbase.wal.WALEdit;
 import org.apache.hadoop.hbase.wal.WALKey;
 
@@ -25,6 +27,7 @@ import org.apache.hadoop.hbase.wal.WALKey;
  * connection is closed. While "refuse" exists, every page fails in a way that is worth a retry.
  *
  * <p>While "flaky" exists, every third write fails, after its index entries have been written.
+ * "hold-write" holds the next batch of writes as "hold" does a reply.
  */
 public final class FaultObserver implements RegionCoprocessor, EndpointObserver, RegionObserver {
   private final AtomicLong writes = new AtomicLong();
@@ -39,6 +42,21 @@ public final class FaultObserver implements RegionCoprocessor, EndpointObserver,
       WALEdit edit) throws IOException {
     if (new File(folder(context), "flaky").exists() && writes.incrementAndGet() % 3 == 0) {
       throw new DoNotRetryIOException("the test refuses");
+    }
+  }
+
+  @Override
+  public void postBatchMutate(ObserverContext<RegionCoprocessorEnvironment> context,
+      MiniBatchOperationInProgress<Mutation> batch) {
+    holdIfAsked(folder(context), "hold-write");
+  }
+
+  private static void holdIfAsked(String folder, String name) {
+    File held = new File(folder, "held");
+    if (new File(folder, name).renameTo(held)) {
+      while (held.exists()) {
+        LockSupport.parkNanos(5_000_000);
+      }
     }
   }
 
@@ -58,15 +76,12 @@ public final class FaultObserver implements RegionCoprocessor, EndpointObserver,
       return;
     }
     String folder = folder(context);
-    File held = new File(folder, "held");
     if (new File(folder, "lose").delete()) {
       closeConnection();
     } else if (new File(folder, "refuse").exists()) {
       throw new IOException("the test refuses");
-    } else if (new File(folder, "hold").renameTo(held)) {
-      while (held.exists()) {
-        LockSupport.parkNanos(5_000_000);
-      }
+    } else {
+      holdIfAsked(folder, "hold");
     }
   }
 

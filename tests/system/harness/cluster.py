@@ -21,6 +21,7 @@ VERSION = tuple(int(part) for part in LIB.name.split("."))
 # The fastest path of this release.
 FAST = "blocks" if VERSION >= (2, 5) else "cells"
 SHIM = "harrow.shim.HarrowCoprocessor"
+RIGHTS = "org.apache.hadoop.hbase.security.access.AccessController"
 AGGREGATES = "org.apache.hadoop.hbase.coprocessor.AggregateImplementation"
 SERVERS = ("server0", "server1", "server2")
 PORTS = 100  # A cluster listens only within so many, from its master's on.
@@ -119,10 +120,16 @@ class Cluster:
             and program.startswith(str(work_dir))
         ]
 
+    def log(self, name):
+        return (self.dir / f"{name}.log").read_text(errors="replace")
+
+    def metrics(self, server):
+        """The shim's counters. HBase renews them only every few seconds."""
+        return self.stock.metrics(name=f"Coprocessor.Region.CP_{SHIM}", number=self.pid(server))
+
     def assert_unharmed(self):
         for name in ("master", *SERVERS):
-            log = (self.dir / f"{name}.log").read_text(errors="replace")
-            assert "ABORTING" not in log, f"{name} aborted; see {self.dir}"
+            assert "ABORTING" not in self.log(name), f"{name} aborted; see {self.dir}"
             assert alive(self.pid(name)), f"{name} has died; see {self.dir}"
 
 

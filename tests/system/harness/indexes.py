@@ -1,6 +1,10 @@
 """Look-ups, checked against scans."""
 
 
+def index_tables(stock, table):
+    return [name for name in stock.tables() if name.startswith(f"harrow:index.default.{table}.")]
+
+
 def look_up(harrow, sql, *options, used=True):
     """The rows of a query, which must be those of a scan, and must have come by an index or not."""
     outcome = harrow.query(sql, *options)

@@ -26,13 +26,13 @@ def framed(data):
     return struct.pack(">I", len(data)) + data
 
 
-def call_shim(region, user, request):
-    """Returns the whole answer to HarrowService.Run."""
+def call_shim(region, user, request, method=b"Run"):
+    """Returns the whole answer to a method of HarrowService."""
     host, port = region["server"].split(":")
     greeting = message((1, message((1, user.encode()))), (2, b"ClientService"))
     header = message((1, 1), (3, b"ExecService"), (4, 1))
     name = message((1, 1), (2, region["name"].encode("latin-1")))
-    call = message((1, b""), (2, b"harrow.pb.HarrowService"), (3, b"Run"), (4, request))
+    call = message((1, b""), (2, b"harrow.pb.HarrowService"), (3, method), (4, request))
     body = sized(header) + sized(message((1, name), (2, call)))
     with socket.create_connection((host, int(port)), timeout=60) as connection:
         connection.sendall(b"HBas\0P" + framed(greeting) + framed(body))

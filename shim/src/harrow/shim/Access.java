@@ -15,8 +15,7 @@ import org.apache.hadoop.hbase.security.AccessDeniedException;
 /** Makes sure that a caller gets what their own scan would show, and no more. */
 final class Access {
   static final String RIGHTS = "org.apache.hadoop.hbase.security.access.AccessController";
-  private static final String LABELS =
-      "org.apache.hadoop.hbase.security.visibility.VisibilityController";
+  static final String LABELS = "org.apache.hadoop.hbase.security.visibility.VisibilityController";
   private static final String HAS_LABELS = "visibility labels are in use";
 
   private static final List<String> READ_HOOKS = Arrays.asList("preScannerOpen", "postScannerOpen",
@@ -81,6 +80,11 @@ final class Access {
       checked |= name.equals(RIGHTS);
     }
     return checked;
+  }
+
+  static boolean hasLabels(Region region) {
+    return Internals.coprocessors(region).stream().anyMatch(
+        it -> it.getClass().getName().equals(LABELS));
   }
 
   private static boolean changesReads(RegionObserver observer) {

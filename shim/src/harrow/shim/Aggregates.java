@@ -13,6 +13,7 @@ import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.protobuf.generated.AggregateProtos.AggregateRequest;
 import org.apache.hadoop.hbase.protobuf.generated.AggregateProtos.AggregateResponse;
@@ -76,10 +77,11 @@ final class Aggregates implements Service {
   }
 
   // It reads only the named columns, so it may be allowed where a whole family is not. It would
-  // not notice that the caller has gone, or that a block is damaged.
+  // not notice that the caller has gone, that a block is damaged or that rows are still to come.
   private static boolean stockMayDo(IOException e) {
     if (e instanceof Failure) {
-      return ((Failure) e).code != Failure.UNAVAILABLE && ((Failure) e).code != Failure.CORRUPT;
+      int code = ((Failure) e).code;
+      return code != Failure.UNAVAILABLE && code != Failure.CORRUPT && code != Failure.UNFINISHED;
     }
     return e instanceof AccessDeniedException;
   }
@@ -116,8 +118,11 @@ final class Aggregates implements Service {
 
   private Fields tally(ScanPlan plan, Fields start) throws IOException {
     Fields tally = start;
+    long began = System.nanoTime();
     for (byte[] from = plan.start;;) {
-      Fields reply = runner.run(new Request(plan.request(from).add(14, tally), runner.region));
+      long spentMs = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - began);
+      Fields page = plan.request(from).add(14, tally).add(20, spentMs);
+      Fields reply = runner.run(new Request(page, runner.region));
       tally = Fields.parse(reply.bytes(15));
       from = Fields.parse(reply.bytes(2)).bytes(2);
       if (Arrays.equals(from, plan.stop)) {

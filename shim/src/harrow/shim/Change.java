@@ -37,6 +37,21 @@ final class Change {
     this.mutation = mutation;
   }
 
+  /** Whether it has been made on another cluster. Any client can claim so, but is not believed. */
+  boolean isReplicated() throws IOException {
+    return !mutation.getClusterIds().isEmpty() && Internals.callerIsServer();
+  }
+
+  /**
+   * Lets a rejected change through, without the writes that triggers have asked for. A source would
+   * send a refused write again for ever, and to drop it would make the clusters differ in silence.
+   */
+  void overrule() {
+    rejection = null;
+    local.clear();
+    remote.clear();
+  }
+
   /** An Increment or an Append holds only deltas, so each family's results are noted on it. */
   static void noteResults(Mutation mutation, List<Pair<Cell, Cell>> results) {
     Fields cells = new Fields();

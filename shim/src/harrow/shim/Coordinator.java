@@ -30,17 +30,8 @@ final class Coordinator implements AutoCloseable {
 
   /** Takes a place among the server's waiting calls, unless it has one. */
   private void admit() throws Failure {
-    if (waiting != null) {
-      return;
-    }
-    int budget = runner.settings.waitingCalls;
-    if (budget <= 0) {
-      throw Failure.noPath("no handler of this server may wait for another (harrow.waiting.calls)");
-    }
-    waiting = Waiting.tryEnter(runner, budget);
     if (waiting == null) {
-      throw new Failure(
-          Failure.BUSY, "the server has its limit of " + budget + " walks (harrow.waiting.calls)");
+      waiting = Waiting.enterForWalk(runner);
     }
   }
 

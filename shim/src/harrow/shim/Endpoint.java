@@ -3,7 +3,9 @@ package harrow.shim;
 import com.google.protobuf.Service;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.TableDescriptor;
@@ -17,14 +19,18 @@ import org.apache.hadoop.hbase.util.VersionInfo;
 final class Endpoint implements AutoCloseable {
   final Runner runner;
   private final Region region;
-  private final List<Index> indexes;
+  final List<IndexKeeper> keepers = new ArrayList<>();
+  private final Map<String, IndexReader> readers = new HashMap<>();
   private final List<String> unserved = new ArrayList<>();
 
   /** Also registers the services that the table's descriptor names. */
   Endpoint(RegionCoprocessorEnvironment environment) {
     runner = new Runner(environment);
     region = runner.region;
-    indexes = Index.of(region.getTableDescriptor());
+    for (Index index : Index.of(region.getTableDescriptor())) {
+      keepers.add(new IndexKeeper(runner, index));
+      readers.put(index.id, new IndexReader(runner, index));
+    }
     for (Plugin plugin : runner.plugins) {
       plugin.services().forEach((name, methods) -> {
         register(name, () -> new PluginService(name, methods, plugin, runner));
@@ -50,36 +56,60 @@ final class Endpoint implements AutoCloseable {
   /** Takes a Request and returns a Reply. */
   Fields run(Fields fields) throws IOException {
     Fields reply = runner.run(new Request(fields, region));
-    List<byte[]> deletions = reply.list(14);
-    if (deletions.isEmpty()) {
-      return reply;
-    }
-    Deletions.write(runner.environment, Fields.parse(fields.bytes(13)), deletions);
-    return reply.remove(14);
+    return reply.has(14)
+        ? new Deletions(runner.environment, Fields.parse(fields.bytes(13))).write(reply)
+        : reply;
+  }
+
+  /** Takes a Deleting and returns a Reply. It is for labelled cells, which no client can delete. */
+  Fields delete(Fields deleting) throws IOException {
+    return new Deletions(runner.environment, Fields.parse(deleting.bytes(1)))
+        .write(Fields.parse(deleting.bytes(2)));
   }
 
   /** Takes a LookUp and returns Hits. */
   Fields lookUp(Fields lookUp) throws IOException {
-    Index index = findIndex(lookUp.text(1));
-    if (index == null || !index.ready()) {
+    IndexKeeper keeper = findKeeper(lookUp.text(1));
+    if (keeper == null || !keeper.index.ready()) {
       throw Failure.noPath("it is being built, replaced or dropped");
     }
-    checkColumnReader(index);
-    return IndexReader.lookUp(runner, index, lookUp);
+    checkColumnReader(keeper.index);
+    LateObservers.check(region, runner.settings);
+    return readers.get(keeper.index.id).lookUp(lookUp);
+  }
+
+  /** Takes an Index with only its id. Fails unless the region then vouches for it. */
+  Fields vouch(Fields index) throws IOException {
+    requireKeeper(index.text(1)).vouch();
+    return new Fields();
   }
 
   /** Takes a Request and returns a Reply. */
   Fields backfill(Fields fields) throws IOException {
-    Index index = findIndex(Fields.parse(fields.bytes(19)).text(1));
-    if (index == null) {
-      throw new Failure(Failure.UNAVAILABLE, "a region does not have the index");
+    IndexKeeper keeper = requireKeeper(Fields.parse(fields.bytes(19)).text(1));
+    if (!keeper.hasVouched()) {
+      keeper.vouch();
     }
-    checkColumnReader(index);
-    return new IndexWriter(runner, index).backfill(new Request(fields, region));
+    return new IndexWriter(runner, keeper.index).backfill(new Request(fields, region));
   }
 
-  private Index findIndex(String id) {
-    return indexes.stream().filter(index -> index.id.equals(id)).findAny().orElse(null);
+  /** Takes a Shedding. */
+  Fields shed(Fields shedding) throws IOException {
+    IndexShedder.shed(runner, requireKeeper(shedding.text(1)).index, shedding);
+    return new Fields();
+  }
+
+  private IndexKeeper findKeeper(String id) {
+    return keepers.stream().filter(it -> it.index.id.equals(id)).findAny().orElse(null);
+  }
+
+  private IndexKeeper requireKeeper(String id) throws IOException {
+    IndexKeeper keeper = findKeeper(id);
+    if (keeper == null) {
+      throw new Failure(Failure.UNAVAILABLE, "a region does not have the index");
+    }
+    checkColumnReader(keeper.index);
+    return keeper;
   }
 
   /** Entries have no labels and no grants, so they are only for one who may read every cell. */
@@ -110,8 +140,8 @@ final class Endpoint implements AutoCloseable {
       description.add(3, runner.engine.catalog.schema(runner.environment.getConnection(), schema));
     }
     runner.plugins.forEach(plugin -> description.add(4, plugin.describe()));
-    indexes.forEach(index -> description.add(5, index.describe()));
-    return description;
+    keepers.forEach(keeper -> description.add(5, keeper.index.describe()));
+    return description.add(6, runner.unfinished());
   }
 
   /** Takes a Task and returns a Binary, to the same users: their clients run its reducers. */
@@ -127,7 +157,7 @@ final class Endpoint implements AutoCloseable {
       Request request = Request.whole(region);
       runner.checkSwitch();
       String obstacle = Access.check(region, request.scan, runner.settings.safeObservers);
-      try (WorkerPool.Lease lease = runner.lease(runner.engine.workers, "")) {
+      try (WorkerPool.Lease lease = lease("")) {
         lease.worker.describe(inspection);
       }
       String advice = SharedMemory.advice(runner.settings);
@@ -146,12 +176,16 @@ final class Endpoint implements AutoCloseable {
     return inspection.add(5, String.valueOf(version)).add(6, VersionInfo.getVersion()).add(9, true);
   }
 
+  private WorkerPool.Lease lease(String hash) throws IOException {
+    return runner.lease(runner.engine.workers, hash, new Claim(Internals.callerName(), 0, true));
+  }
+
   private void inspectServices(Fields inspection) throws IOException {
     unserved.forEach(fault -> inspection.add(7, fault));
     for (Plugin plugin : runner.plugins) {
       try {
         runner.checkSwitch();
-        runner.lease(runner.engine.workers, plugin.hash).close();
+        lease(plugin.hash).close();
       } catch (Failure e) {
         if (e.code == Failure.BUSY) {
           throw e;
@@ -171,6 +205,7 @@ final class Endpoint implements AutoCloseable {
 
   @Override
   public void close() {
+    keepers.forEach(IndexKeeper::close);
     runner.close();
   }
 }

@@ -15,9 +15,13 @@ final class Engine {
   final Peers peers = new Peers();
   final OtherTables otherTables = new OtherTables();
   final Throttle throttle;
+  /** Paces short reads apart. They count in `throttle` too, so long reads wait for both. */
+  final Throttle shortThrottle;
   final Catalog catalog = new Catalog();
   final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1, Engine::daemon);
 
+  /** For the work of IndexKeeper. */
+  final ScheduledThreadPoolExecutor keeping = new ScheduledThreadPoolExecutor(2, Engine::daemon);
   private final List<Object> key;
   private int regions;
 
@@ -27,6 +31,8 @@ final class Engine {
     hopWorkers = new WorkerPool(settings.hopWorkers, "harrow.hop.workers");
     triggerWorkers = new WorkerPool(settings.triggerWorkers, "harrow.trigger.workers");
     throttle = new Throttle(settings.readBytesPerSecond);
+    shortThrottle = new Throttle(settings.readBytesPerSecond);
+    keeping.setRemoveOnCancelPolicy(true);
     timer.setRemoveOnCancelPolicy(true);
     // Calls that are still running need their watch.
     timer.setContinueExistingPeriodicTasksAfterShutdownPolicy(true);
@@ -60,5 +66,6 @@ final class Engine {
     otherTables.close();
     catalog.close();
     timer.shutdown();
+    keeping.shutdown();
   }
 }

@@ -18,6 +18,7 @@ final class Failure extends IOException {
   static final int PAUSED = 12;
   static final int PLUGIN = 13;
   static final int REPLACED = 14;
+  static final int UNFINISHED = 15;
 
   final int code;
 

@@ -33,6 +33,10 @@ final class Fields {
     return values.isEmpty() ? otherwise : values.get(values.size() - 1);
   }
 
+  boolean has(int field) {
+    return fields.hasField(field);
+  }
+
   List<byte[]> list(int field) {
     List<byte[]> values = new ArrayList<>();
     for (ByteString value : fields.getField(field).getLengthDelimitedList()) {

@@ -15,7 +15,8 @@ final class HarrowService extends OpaqueService {
 
   HarrowService() {
     super("harrow.pb.HarrowService",
-        Arrays.asList("Run", "Describe", "Fetch", "Inspect", "Hop", "LookUp", "Backfill"));
+        Arrays.asList("Run", "Describe", "Fetch", "Inspect", "Hop", "Delete", "Probe", "Vouch",
+            "Backfill", "Shed"));
   }
 
   void serve(Endpoint started) {
@@ -51,7 +52,13 @@ final class HarrowService extends OpaqueService {
         return endpoint().run(request);
       case "Hop":
         return HopServer.serve(endpoint().runner, request);
-      case "LookUp":
+      case "Delete":
+        return endpoint().delete(request);
+      case "Vouch":
+        return endpoint().vouch(request);
+      case "Shed":
+        return endpoint().shed(request);
+      case "Probe":
         return endpoint().lookUp(request);
       case "Backfill":
         return endpoint().backfill(request);

@@ -19,7 +19,7 @@ final class Index {
   private static final Pattern VALUE =
       Pattern.compile("(BUILDING|READY|RETIRED) (\\S+) ((?:[0-9a-f]{2})++) ((?:[0-9a-f]{2})*+)");
   private static final List<String> STATES = Arrays.asList("BUILDING", "READY", "RETIRED");
-  private static final byte[] ENTRY_FAMILY = {'e'};
+  static final byte[] ENTRY_FAMILY = {'e'};
   private static final byte[] ROW_GOES_ON = {'r'};
   private static final int VALUE_BYTES = 256;
   private static final int ROW_BYTES_IN_KEY = 1024;
@@ -28,7 +28,7 @@ final class Index {
   final byte[] family;
   final byte[] qualifier;
   final TableName entries;
-  private final TableName table;
+  final TableName table;
   private final String state;
 
   private Index(TableName table, String id, Matcher value) {
@@ -57,6 +57,10 @@ final class Index {
 
   boolean ready() {
     return state.equals("READY");
+  }
+
+  boolean building() {
+    return state.equals("BUILDING");
   }
 
   String column() {
@@ -89,9 +93,8 @@ final class Index {
     return new Put(key, 0, size).addColumn(ENTRY_FAMILY, rest, HConstants.EMPTY_BYTE_ARRAY);
   }
 
-  static byte[] rowOf(Cell entry) {
-    byte[] key = CellUtil.cloneRow(entry);
-    byte[] rest = CellUtil.cloneQualifier(entry);
+  /** The row that an entry names, from the entry's own row and qualifier. */
+  static byte[] rowOf(byte[] key, byte[] rest) {
     return Bytes.add(Arrays.copyOfRange(key, Bytes.indexOf(key, new byte[2]) + 2, key.length),
         Arrays.copyOfRange(rest, 1, rest.length));
   }

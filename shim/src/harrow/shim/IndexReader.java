@@ -5,8 +5,18 @@ import com.google.protobuf.CodedOutputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.CellUtil;
+import org.apache.hadoop.hbase.client.Connection;
+import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
@@ -16,77 +26,145 @@ import org.apache.hadoop.hbase.filter.MultiRowRangeFilter.RowRange;
 import org.apache.hadoop.hbase.regionserver.Store;
 import org.apache.hadoop.hbase.util.Bytes;
 
-/** One look-up. It gives row keys, and never a value. */
+/**
+ * Serves look-ups in one index. It gives the keys of rows that have a wanted value now, and so
+ * nothing that the caller's own scan would not show. An entry alone would tell of past values.
+ */
 final class IndexReader {
+  /** For so long it takes a complete coverage for granted, to spare hbase:meta. */
+  static final long TRUST_MS = 200;
   private static final int BLOCK_BYTES = 64 << 10;
   private static final int MAX_BYTES = 16 << 20;
+  private static final int GETS_AT_ONCE = 500;
   private static final byte[] FIRST_ENTRY = new byte[2];
 
-  private final ByteArrayOutputStream rows = new ByteArrayOutputStream();
-  private final CodedOutputStream out = CodedOutputStream.newInstance(rows);
-  private long hits;
-  private boolean tooMany;
+  private final Runner runner;
+  private final Index index;
+  private volatile long trustedUntil = System.nanoTime();
 
-  private IndexReader() {}
+  IndexReader(Runner runner, Index index) {
+    this.runner = runner;
+    this.index = index;
+  }
 
   /** Takes a LookUp and returns Hits. */
-  static Fields lookUp(Runner runner, Index index, Fields lookUp) throws IOException {
-    long bytes = 0;
-    for (Store store : runner.region.getStores()) {
-      bytes += store.getStoreSizeUncompressed() + store.getMemStoreSize().getDataSize();
-    }
-    // A hit costs a block, and more. src/embedded/index_pages.cc has the same rule.
-    long blocks = bytes / BLOCK_BYTES * lookUp.number(3, 1);
-    int limit = (int) Math.max(256, Math.min(blocks / 2, 100_000));
-    Scan scan = scanOf(lookUp.list(2)).setLimit(limit + 1).setCaching(limit + 1);
-    IndexReader reader = new IndexReader();
+  Fields lookUp(Fields lookUp) throws IOException {
+    Fields hits = new Fields();
     try {
-      if (!runner.engine.otherTables.use(
-              runner, index.entries, false, it -> reader.read(it, scan, limit))) {
+      if (!runner.engine.otherTables.use(runner, index.entries, false,
+              (connection, entries) -> read(connection, entries, lookUp, hits))) {
         throw Failure.noPath("its table is gone; `harrow index rebuild` makes another");
       }
     } catch (Failure e) {
       throw e.code == Failure.UNAVAILABLE ? Failure.noPath(e.getMessage()) : e;
     }
-    if (reader.tooMany) {
-      return new Fields().add(
-          3, "it has over " + (reader.hits - 1) + " hits, so a scan is quicker");
-    }
-    reader.out.flush();
-    return new Fields().add(2, reader.rows.toByteArray());
+    return hits;
   }
 
-  private static Scan scanOf(List<byte[]> wanted) throws IOException {
-    List<RowRange> ranges = new ArrayList<>();
-    for (byte[] bytes : wanted) {
-      Fields range = Fields.parse(bytes);
-      if (Bytes.compareTo(range.bytes(1), FIRST_ENTRY) < 0) {
-        throw Failure.malformed();
+  private void read(Connection connection, Table entries, Fields lookUp, Fields hits)
+      throws IOException {
+    long began = System.nanoTime();
+    if (began - trustedUntil >= 0) {
+      List<Request.Range> gaps = Coverage.gaps(connection, entries, index);
+      gaps.forEach(gap -> hits.add(4, gap.toFields()));
+      if (gaps.isEmpty()) {
+        trustedUntil = began + TimeUnit.MILLISECONDS.toNanos(TRUST_MS);
       }
-      ranges.add(new RowRange(range.bytes(1), true, range.bytes(2), false));
     }
-    if (ranges.isEmpty()) {
+    TreeMap<byte[], Request.Range> wanted = rangesOf(lookUp);
+    int limit = limitOf(lookUp.number(3, 1));
+    Set<byte[]> named = readEntries(entries, wanted.values(), limit);
+    if (named == null) {
+      hits.add(3, "it has over " + limit + " hits, so a scan is quicker");
+      return;
+    }
+    try (Table data = connection.getTable(index.table)) {
+      hits.add(2, confirm(data, named, wanted, lookUp));
+    }
+  }
+
+  // A hit costs a block, and more. src/embedded/index_pages.cc has the same rule.
+  private int limitOf(long regions) {
+    long bytes = 0;
+    for (Store store : runner.region.getStores()) {
+      bytes += store.getStoreSizeUncompressed() + store.getMemStoreSize().getDataSize();
+    }
+    return (int) Math.max(256, Math.min(bytes / BLOCK_BYTES * regions / 2, 100_000));
+  }
+
+  /** By their starts. */
+  private static TreeMap<byte[], Request.Range> rangesOf(Fields lookUp) throws Failure {
+    TreeMap<byte[], Request.Range> ranges = new TreeMap<>(Bytes.BYTES_COMPARATOR);
+    for (byte[] bytes : lookUp.list(2)) {
+      Fields range = Fields.parse(bytes);
+      ranges.put(range.bytes(1), new Request.Range(range.bytes(1), range.bytes(2)));
+    }
+    if (ranges.isEmpty() || Bytes.compareTo(ranges.firstKey(), FIRST_ENTRY) < 0) {
       throw Failure.malformed();
     }
-    return new Scan()
-        .withStartRow(ranges.get(0).getStartRow())
-        .withStopRow(ranges.get(ranges.size() - 1).getStopRow())
-        .setFilter(ranges.size() > 1 ? new MultiRowRangeFilter(ranges) : null)
-        .setReadType(Scan.ReadType.PREAD)
-        .setPriority(OtherTables.PRIORITY);
+    return ranges;
   }
 
-  private void read(Table entries, Scan scan, int limit) throws IOException {
+  /** The rows that the entries name, or null if they are too many. */
+  private static Set<byte[]> readEntries(Table entries, Collection<Request.Range> wanted, int limit)
+      throws IOException {
+    List<RowRange> ranges = new ArrayList<>();
+    wanted.forEach(range -> ranges.add(new RowRange(range.start, true, range.stop, false)));
+    Scan scan = new Scan()
+                    .withStartRow(ranges.get(0).getStartRow())
+                    .withStopRow(ranges.get(ranges.size() - 1).getStopRow())
+                    .setFilter(ranges.size() > 1 ? new MultiRowRangeFilter(ranges) : null)
+                    .setReadType(Scan.ReadType.PREAD)
+                    .setPriority(OtherTables.priority())
+                    .setLimit(limit + 1)
+                    .setCaching(limit + 1);
+    Set<byte[]> rows = new TreeSet<>(Bytes.BYTES_COMPARATOR);
+    long count = 0;
+    long bytes = 0;
     try (ResultScanner results = entries.getScanner(scan)) {
       for (Result result; (result = results.next()) != null;) {
         for (Cell entry : result.rawCells()) {
-          tooMany = ++hits > limit || rows.size() > MAX_BYTES;
-          if (tooMany) {
-            return;
+          byte[] row = Index.rowOf(CellUtil.cloneRow(entry), CellUtil.cloneQualifier(entry));
+          rows.add(row);
+          bytes += row.length;
+          if (++count > limit || bytes > MAX_BYTES) {
+            return null;
           }
-          out.writeBytesNoTag(ByteString.copyFrom(Index.rowOf(entry)));
         }
       }
     }
+    return rows;
+  }
+
+  /** The delimited keys of those rows whose value, as the query will see it, is wanted. */
+  private byte[] confirm(Table data, Set<byte[]> rows, TreeMap<byte[], Request.Range> wanted,
+      Fields lookUp) throws IOException {
+    BooleanSupplier callerGone = Internals.callerGone();
+    int priority = OtherTables.priority();
+    ByteArrayOutputStream confirmed = new ByteArrayOutputStream();
+    CodedOutputStream out = CodedOutputStream.newInstance(confirmed);
+    for (Iterator<byte[]> left = rows.iterator(); left.hasNext();) {
+      if (callerGone.getAsBoolean()) {
+        throw new Failure(Failure.UNAVAILABLE, "the call's time has run out");
+      }
+      List<Get> gets = new ArrayList<>();
+      while (left.hasNext() && gets.size() < GETS_AT_ONCE) {
+        gets.add(new Get(left.next())
+                     .addColumn(index.family, index.qualifier)
+                     .setTimeRange(lookUp.number(4, 0), lookUp.number(5, Long.MAX_VALUE))
+                     .setPriority(priority));
+      }
+      for (Result row : data.get(gets)) {
+        byte[] key = row.isEmpty()
+            ? null
+            : Index.entry(Index.head(row.rawCells()[0]), row.getRow()).getRow();
+        if (key != null && wanted.floorKey(key) != null
+            && wanted.floorEntry(key).getValue().contains(key)) {
+          out.writeBytesNoTag(ByteString.copyFrom(row.getRow()));
+        }
+      }
+    }
+    out.flush();
+    return confirmed.toByteArray();
   }
 }

@@ -36,39 +36,48 @@ final class IndexWriter {
     runner.engine.otherTables.write(runner, index.entries, entries, nested);
   }
 
-  /**
-   * Writes the entries of one page and returns a Reply. Hidden cells count too: a time range, a
-   * delete or a change of the family's settings can bring one into view.
-   */
+  /** Writes the entries of one page of a build, and returns a Reply. */
   Fields backfill(Request request) throws IOException {
-    BackfillPage page = new BackfillPage(request);
-    Stores.forEachStored(runner.region, index.family, page.range.start, page::take);
+    Request.Range range = request.ranges.get(0);
+    BackfillPage page = backfill(range, Coverage.NOTHING, request.fields.number(7, 0));
+    Fields covered = new Fields().add(1, range.start).add(2, page.stop);
+    return new Fields().add(2, covered).add(5, page.rows).add(8, page.entries.size());
+  }
+
+  /**
+   * Writes the entries of one page of the cells after a sequence id. Hidden cells count too: a time
+   * range, a delete or a change of the family's settings can bring one into view.
+   */
+  BackfillPage backfill(Request.Range range, long after, long maxRows) throws IOException {
+    BackfillPage page = new BackfillPage(range, after, maxRows);
+    Stores.forEachStored(runner.region, index.family, range.start, after, page::take);
     page.entries.sort((a, b) -> Bytes.compareTo(a.getRow(), b.getRow()));
     if (!runner.engine.otherTables.write(runner, index.entries, page.entries, false)) {
       throw new Failure(Failure.INVALID, "the table " + index.entries + " has been dropped");
     }
-    Fields covered = new Fields().add(1, page.range.start).add(2, page.stop);
-    return new Fields().add(2, covered).add(5, page.rows).add(8, page.entries.size());
+    return page;
   }
 
-  private final class BackfillPage {
-    final Request.Range range;
-    final List<Put> entries = new ArrayList<>();
+  final class BackfillPage {
+    /** Where the next page starts. */
     byte[] stop;
-    long rows;
-
+    long bytes;
+    private final Request.Range range;
+    private final long after;
     private final long maxRows;
+    private final List<Put> entries = new ArrayList<>();
+    private long rows;
     private byte[] row = new byte[0];
     private byte[] head;
-    private long bytes;
 
-    BackfillPage(Request request) {
-      range = request.ranges.get(0);
+    private BackfillPage(Request.Range range, long after, long maxRows) {
+      this.range = range;
+      this.after = after;
+      this.maxRows = maxRows;
       stop = range.stop;
-      maxRows = request.fields.number(7, 0);
     }
 
-    boolean take(Cell cell) {
+    private boolean take(Cell cell) {
       if (!CellUtil.matchingRows(cell, row)) {
         row = CellUtil.cloneRow(cell);
         head = null;
@@ -83,7 +92,9 @@ final class IndexWriter {
         rows++;
       }
       bytes += cell.getSerializedSize();
-      if (index.covers(cell) && !Arrays.equals(head, Index.head(cell))) {
+      long sequence = Internals.sequenceOf(cell); // A compaction may have set it to 0.
+      if ((sequence <= 0 || sequence > after) && index.covers(cell)
+          && !Arrays.equals(head, Index.head(cell))) {
         head = Index.head(cell);
         entries.add(Index.entry(head, row));
       }

@@ -3,20 +3,28 @@ package harrow.shim;
 import com.google.protobuf.RpcController;
 import com.google.protobuf.Service;
 import java.io.IOException;
+import java.lang.reflect.Field;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReadWriteLock;
 import java.util.function.BooleanSupplier;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.DoNotRetryIOException;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.KeyValueUtil;
 import org.apache.hadoop.hbase.MetaTableAccessor;
+import org.apache.hadoop.hbase.RegionTooBusyException;
 import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.Tag;
 import org.apache.hadoop.hbase.client.Connection;
+import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Mutation;
+import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.client.TableState;
 import org.apache.hadoop.hbase.coprocessor.RegionCoprocessor;
 import org.apache.hadoop.hbase.coprocessor.RegionCoprocessorEnvironment;
@@ -36,10 +44,15 @@ import org.apache.hadoop.hbase.security.User;
 import org.apache.hadoop.hbase.security.access.AccessController;
 import org.apache.hadoop.hbase.security.access.AuthManager;
 import org.apache.hadoop.hbase.security.access.Permission;
+import org.apache.hadoop.hbase.security.visibility.VisibilityLabelServiceManager;
+import org.apache.hadoop.hbase.security.visibility.VisibilityUtils;
+import org.apache.hadoop.hbase.shaded.protobuf.generated.ClientProtos.BulkLoadHFileRequest;
+import org.apache.hadoop.hbase.util.Bytes;
+import org.apache.hadoop.hbase.util.HashedBytes;
 
 /**
- * This class, Stores and PinnedFile hold every use of HBase's private classes, which any release
- * may change. A change shows as a LinkageError, and callers then take a slower path.
+ * This class, Stores, PinnedFile and WriteLimits hold every use of HBase's private classes, which
+ * any release may change. A change shows as a LinkageError, and callers then take a slower path.
  */
 final class Internals {
   private static final boolean HAS_QUOTAS =
@@ -78,22 +91,80 @@ final class Internals {
     return ProtobufUtil.toScan(scan);
   }
 
-  /** Writes as the caller, within their quota, and throws unless all of it is written. */
-  static void mutate(RegionCoprocessorEnvironment environment, Mutation[] batch)
-      throws IOException {
-    try (Quota taken = new Quota()) {
-      if (HAS_QUOTAS) {
-        taken.quota = environment.checkBatchQuota(environment.getRegion(), batch.length, 0);
-        Arrays.stream(batch).forEach(taken.quota::addMutation);
+  static boolean inCall() {
+    return RpcServer.getCurrentCall().isPresent();
+  }
+
+  static String callerName() {
+    return RpcServer.getRequestUserName().orElse("");
+  }
+
+  /** Writes as the caller, and throws unless all of it is written. See WriteLimits. */
+  static void mutate(Region region, Mutation[] batch) throws IOException {
+    for (OperationStatus status : region.batchMutate(batch)) {
+      if (status.getOperationStatusCode() == HConstants.OperationStatusCode.STORE_TOO_BUSY) {
+        throw new RegionTooBusyException(status.getExceptionMsg());
       }
-      for (OperationStatus status : environment.getRegion().batchMutate(batch)) {
-        if (status.getOperationStatusCode() == HConstants.OperationStatusCode.STORE_TOO_BUSY) {
-          throw new Failure(Failure.UNAVAILABLE, status.getExceptionMsg());
-        }
-        if (status.getOperationStatusCode() != HConstants.OperationStatusCode.SUCCESS) {
-          throw new DoNotRetryIOException(status.getExceptionMsg());
-        }
+      if (status.getOperationStatusCode() != HConstants.OperationStatusCode.SUCCESS) {
+        throw new DoNotRetryIOException(status.getExceptionMsg());
       }
+    }
+  }
+
+  /** The expression of a stored cell's visibility labels, or null if it has none. */
+  static String labelOf(Cell cell) throws IOException {
+    List<Tag> tags = new ArrayList<>();
+    Byte form = VisibilityUtils.extractVisibilityTags(cell, tags);
+    if (tags.isEmpty()) {
+      return null;
+    }
+    byte[] expression = VisibilityLabelServiceManager.getInstance()
+                            .getVisibilityLabelService()
+                            .encodeVisibilityForReplication(tags, form);
+    if (expression == null) {
+      throw new DoNotRetryIOException("the label service cannot say what a cell's labels are");
+    }
+    return Bytes.toString(expression);
+  }
+
+  /** What a put or a delete of the row would have to take, or null if nobody has locked the row. */
+  static Lock sharedLockOf(Region region, byte[] row) {
+    Object locked = ((HRegion) region).getLockedRows().get(new HashedBytes(row));
+    if (locked == null) {
+      return null;
+    }
+    try {
+      Field field = locked.getClass().getDeclaredField("readWriteLock");
+      field.setAccessible(true);
+      return ((ReadWriteLock) field.get(locked)).readLock();
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("a row's lock cannot be reached", e);
+    }
+  }
+
+  /** The sequence id at which the region was opened here, which hbase:meta has too. */
+  static long openingOf(Region region) {
+    return ((HRegion) region).getOpenSeqNum();
+  }
+
+  /** Every write up to this sequence id has ended. */
+  static long readPointOf(Region region) {
+    return ((HRegion) region).getMVCC().getReadPoint();
+  }
+
+  /**
+   * The time at which the table was last created or enabled. A restore needs one or the other, so
+   * within one epoch a table never goes back. Throws unless the table is enabled.
+   */
+  static long epochOf(Connection connection, TableName table) throws IOException {
+    try (Table meta = connection.getTable(TableName.META_TABLE_NAME)) {
+      Result row = meta.get(new Get(table.getName()).addFamily(HConstants.TABLE_FAMILY));
+      TableState state = MetaTableAccessor.getTableState(row);
+      if (state == null || !state.isEnabled()) {
+        throw new IOException(table + " is not enabled");
+      }
+      return row.getColumnLatestCell(HConstants.TABLE_FAMILY, HConstants.TABLE_STATE_QUALIFIER)
+          .getTimestamp();
     }
   }
 
@@ -158,7 +229,14 @@ final class Internals {
     return RpcServer.getRequestUserName().map(server::equals).orElse(false);
   }
 
-  /** The caller's share of the read or write quotas. */
+  /** Whether the current call is a bulk load that comes from another cluster. */
+  static boolean loadIsReplicated() throws IOException {
+    Object call = RpcServer.getCurrentCall().map(RpcCall::getParam).orElse(null);
+    return call instanceof BulkLoadHFileRequest
+        && ((BulkLoadHFileRequest) call).getClusterIdsCount() > 0 && callerIsServer();
+  }
+
+  /** The caller's share of the read quotas. */
   static final class Quota implements AutoCloseable {
     private OperationQuota quota;
 

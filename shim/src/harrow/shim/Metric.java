@@ -14,8 +14,10 @@ final class Metric {
   static final String RESTARTS = "workerRestarts";
   static final String NATIVE_AGGREGATES = "nativeAggregates";
   static final String STOCK_AGGREGATES = "stockAggregates";
-  private static final String[] ALL = {
-      CALLS, ROWS, BYTES, FALLBACKS, REFUSALS, RESTARTS, NATIVE_AGGREGATES, STOCK_AGGREGATES};
+  static final String HANDOVERS = "handovers";
+  static final String OVERRULED = "replicatedPastTriggers";
+  private static final String[] ALL = {HANDOVERS, OVERRULED, CALLS, ROWS, BYTES, FALLBACKS,
+      REFUSALS, RESTARTS, NATIVE_AGGREGATES, STOCK_AGGREGATES};
 
   private static final AtomicBoolean KEPT = new AtomicBoolean();
 

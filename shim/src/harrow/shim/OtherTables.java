@@ -9,6 +9,7 @@ import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.ConnectionFactory;
 import org.apache.hadoop.hbase.client.Mutation;
 import org.apache.hadoop.hbase.client.Table;
+import org.apache.hadoop.hbase.quotas.SpaceLimitingException;
 import org.apache.hadoop.hbase.regionserver.NoSuchColumnFamilyException;
 import org.apache.hadoop.io.IOUtils;
 
@@ -17,9 +18,6 @@ import org.apache.hadoop.io.IOUtils;
  * one: the server's own would serve a local region on this thread, as the caller, under its locks.
  */
 final class OtherTables {
-  /** Above the usual handlers, which may all be busy with the writes that wait for such calls. */
-  static final int PRIORITY = HConstants.QOS_THRESHOLD + 1;
-
   private static final int TIMEOUT_MS = 5000;
   private static final int RETRIES = 2;
   private static final int CHUNK_ROWS = 2000;
@@ -28,16 +26,26 @@ final class OtherTables {
   private boolean closed;
 
   interface Work {
-    void run(Table table) throws IOException, InterruptedException;
+    void run(Connection connection, Table table) throws IOException, InterruptedException;
+  }
+
+  /**
+   * These calls keep off the priority handlers, which hbase:meta needs. Only if the ordinary queues
+   * are too small to keep a handler for them do they go above.
+   */
+  static int priority() {
+    return CallQueue.cramped() ? HConstants.QOS_THRESHOLD + 1 : HConstants.NORMAL_QOS;
   }
 
   /** As `use`. */
   boolean write(Runner runner, TableName name, List<? extends Mutation> rows, boolean nested)
       throws Failure {
-    rows.forEach(row -> row.setPriority(PRIORITY));
+    int priority = priority();
+    rows.forEach(row -> row.setPriority(priority));
     for (int from = 0; from < rows.size(); from += CHUNK_ROWS) {
       List<? extends Mutation> chunk = rows.subList(from, Math.min(rows.size(), from + CHUNK_ROWS));
-      if (!use(runner, name, nested, table -> table.batch(chunk, new Object[chunk.size()]))) {
+      if (!use(runner, name, nested,
+              (open, table) -> table.batch(chunk, new Object[chunk.size()]))) {
         return false;
       }
     }
@@ -50,16 +58,20 @@ final class OtherTables {
     try {
       Connection open = connect(runner);
       try (Table table = open.getTable(name)) {
-        work.run(table);
+        work.run(open, table);
         return true;
       } catch (IOException e) {
-        if (Internals.exists(open, name)) {
+        if (e instanceof Failure || Internals.exists(open, name)) {
           throw e;
         }
         return false;
       }
+    } catch (Failure e) {
+      throw e;
     } catch (IOException | InterruptedException | RuntimeException e) {
-      boolean lasting = Failure.rootOf(e) instanceof NoSuchColumnFamilyException;
+      Throwable root = Failure.rootOf(e);
+      boolean lasting =
+          root instanceof NoSuchColumnFamilyException || root instanceof SpaceLimitingException;
       throw new Failure(lasting ? Failure.INVALID : Failure.UNAVAILABLE,
           "cannot use table " + name + ": " + Failure.gist(e));
     } finally {

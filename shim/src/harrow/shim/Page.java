@@ -1,13 +1,13 @@
 package harrow.shim;
 
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.apache.hadoop.hbase.NotServingRegionException;
 import org.apache.hadoop.hbase.regionserver.Region;
@@ -18,6 +18,8 @@ import org.apache.hadoop.hbase.regionserver.Region;
  */
 final class Page implements AutoCloseable {
   static final long WATCH_INTERVAL_MS = 100;
+  private static final long SHORT_STATEMENT_MS = 100;
+  private static final long PAUSE_STEP_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
 
   private final Region region;
   private final Engine engine;
@@ -30,6 +32,7 @@ final class Page implements AutoCloseable {
   private String reason;
   private long bytesRead;
   private long blockBytesRead;
+  private Worker running;
   private volatile IOException abandoned;
 
   Page(Runner runner) {
@@ -72,6 +75,7 @@ final class Page implements AutoCloseable {
 
   /** Returns the worker's Reply, or throws the error in it. */
   Fields run(Worker worker, Fields call) throws IOException {
+    running = worker;
     Future<?> watch;
     try {
       watch = engine.timer.scheduleWithFixedDelay(
@@ -137,6 +141,9 @@ final class Page implements AutoCloseable {
 
   private boolean fill(Snapshot snapshot, Source source, Worker.Command command, Window window)
       throws IOException {
+    if (snapshot.encrypted) {
+      window.avoidSharedMemory();
+    }
     boolean ended;
     region.startRegionOperation(Region.Operation.SCAN);
     try {
@@ -152,20 +159,34 @@ final class Page implements AutoCloseable {
     long bytes = window.sharedBytes() + window.overflow().length;
     bytesRead += bytes;
     blockBytesRead += snapshot.path == Request.BLOCKS ? bytes : 0;
-    pause(engine.throttle.nanosToWaitAfter(bytes));
+    long wait = engine.throttle.nanosToWaitAfter(bytes);
+    if (ended && command.kind == Worker.SEEK && snapshot.request.spentMs < SHORT_STATEMENT_MS) {
+      wait = engine.shortThrottle.nanosToWaitAfter(bytes);
+    }
+    pause(wait);
     return ended;
   }
 
-  private void pause(long nanos) throws InterruptedIOException {
-    long until = System.nanoTime() + nanos;
-    try {
-      for (long left = nanos; left > 0 && abandoned == null; left = until - System.nanoTime()) {
-        TimeUnit.NANOSECONDS.sleep(
-            Math.min(left, TimeUnit.MILLISECONDS.toNanos(WATCH_INTERVAL_MS)));
-      }
-    } catch (InterruptedException e) {
-      throw new InterruptedIOException();
+  /**
+   * A page that is hurried leaves its reads unpaid, so the next waits for them before it starts.
+   */
+  void awaitCap(Request request, Worker worker) throws IOException {
+    running = worker;
+    if (request.spentMs >= SHORT_STATEMENT_MS && !pause(engine.throttle.debtNanos())) {
+      throw new Failure(Failure.BUSY, "reads are at their cap (harrow.read.bytes.per.second)");
     }
+  }
+
+  /** Returns false if it is cut short. */
+  private boolean pause(long nanos) {
+    long until = System.nanoTime() + nanos;
+    for (long left = nanos; left > 0; left = until - System.nanoTime()) {
+      if (abandoned != null || running.hurried() || callerGone.getAsBoolean()) {
+        return false;
+      }
+      LockSupport.parkNanos(Math.min(left, PAUSE_STEP_NANOS));
+    }
+    return true;
   }
 
   @Override

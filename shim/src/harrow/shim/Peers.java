@@ -40,18 +40,25 @@ final class Peers {
       if (!Internals.isUsable(open, table)) {
         throw Failure.noPath("table " + table + " is missing or disabled");
       }
-      try (RegionLocator locator = open.getRegionLocator(table)) {
-        return describe(locator.getAllRegionLocations());
-      }
+      return describe(regionsOf(open, table));
     });
   }
 
+  /** As hbase:meta has them now, in order. */
+  static List<HRegionLocation> regionsOf(Connection connection, TableName table)
+      throws IOException {
+    try (RegionLocator locator = connection.getRegionLocator(table)) {
+      List<HRegionLocation> locations = locator.getAllRegionLocations();
+      locations.removeIf(it
+          -> it.getServerName() == null
+              || it.getRegion().getReplicaId() != RegionInfo.DEFAULT_REPLICA_ID);
+      locations.sort(
+          (a, b) -> Bytes.compareTo(a.getRegion().getStartKey(), b.getRegion().getStartKey()));
+      return locations;
+    }
+  }
+
   private static Fields describe(List<HRegionLocation> locations) {
-    locations.removeIf(it
-        -> it.getServerName() == null
-            || it.getRegion().getReplicaId() != RegionInfo.DEFAULT_REPLICA_ID);
-    locations.sort(
-        (a, b) -> Bytes.compareTo(a.getRegion().getStartKey(), b.getRegion().getStartKey()));
     Fields regions = new Fields();
     for (HRegionLocation location : locations) {
       RegionInfo region = location.getRegion();

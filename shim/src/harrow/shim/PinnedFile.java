@@ -32,6 +32,8 @@ import org.apache.hadoop.hbase.util.Bytes;
 final class PinnedFile {
   private static final List<String> CODECS = Arrays.asList("NONE", "GZ", "SNAPPY", "LZ4", "ZSTD");
 
+  private static final String ZSTD_DICTIONARY = "hbase.io.compress.zstd.dictionary";
+
   private final KeyValueScanner pin;
   private final HStoreFile file;
   private final HStore store;
@@ -46,7 +48,6 @@ final class PinnedFile {
 
   void check() throws Obstacle {
     reader = file.getReader().getHFileReader();
-    cache = store.getCacheConfig().getBlockCache().orElse(null);
     HFileContext context = reader.getFileContext();
     String codec = context.getCompression().name();
     if (reader.getTrailer().getMajorVersion() != 3) {
@@ -58,6 +59,14 @@ final class PinnedFile {
     if (!CODECS.contains(codec)) {
       throw new Obstacle("a file is compressed with " + codec);
     }
+    // The store's settings are the server's, the table's and the family's together.
+    if (codec.equals("ZSTD") && store.getReadOnlyConfiguration().get(ZSTD_DICTIONARY) != null) {
+      throw new Obstacle(
+          "family " + store.getColumnFamilyName() + " is compressed with a dictionary");
+    }
+    // A cached block does not say whether it is compressed. HBase guesses that from its size.
+    boolean packed = !codec.equals("NONE") && store.getCacheConfig().shouldCacheDataCompressed();
+    cache = packed ? null : store.getCacheConfig().getBlockCache().orElse(null);
   }
 
   private byte[] info(String name) {
@@ -76,7 +85,8 @@ final class PinnedFile {
     StoreFileReader storeReader = file.getReader();
     byte[] keepsOwn = info("SKIP_RESET_SEQ_ID");
     if (storeReader.isBulkLoaded() && (keepsOwn == null || !Bytes.toBoolean(keepsOwn))) {
-      stream.add(6, storeReader.getSequenceID());
+      // A file that was loaded during a flush has the id -1, and every read point sees it.
+      stream.add(6, Math.max(0, storeReader.getSequenceID()));
     }
     return stream;
   }

@@ -25,6 +25,15 @@ final class Request {
       this.stop = stop;
     }
 
+    boolean contains(byte[] row) {
+      return Bytes.compareTo(start, row) <= 0 && !endsBy(row);
+    }
+
+    /** A harrow.pb.Range. */
+    Fields toFields() {
+      return new Fields().add(1, start).add(2, stop);
+    }
+
     boolean endsBy(byte[] row) {
       return stop.length > 0 && Bytes.compareTo(stop, row) <= 0;
     }
@@ -36,6 +45,8 @@ final class Request {
   final boolean isMethod;
   final boolean isWalk;
   final boolean looksUp;
+  /** How long the earlier pages of its statement took. */
+  final long spentMs;
 
   /** The hash of the plugin that it runs, or empty. */
   final String plugin;
@@ -50,6 +61,7 @@ final class Request {
     plugin = Fields.parse(fields.bytes(isMethod ? 12 : 11)).text(1);
     isWalk = !fields.list(16).isEmpty();
     looksUp = fields.number(17, 0) != 0;
+    spentMs = fields.number(20, 0);
     readRanges(region.getRegionInfo());
     long from = fields.number(5, 0);
     long to = fields.number(6, Long.MAX_VALUE);

@@ -3,6 +3,7 @@ package harrow.shim;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.List;
+import org.apache.hadoop.hbase.client.TableDescriptor;
 import org.apache.hadoop.hbase.coprocessor.RegionCoprocessorEnvironment;
 import org.apache.hadoop.hbase.metrics.MetricRegistry;
 import org.apache.hadoop.hbase.regionserver.Region;
@@ -62,11 +63,15 @@ final class Runner implements AutoCloseable {
   private Fields runPage(Request request, WorkerPool pool, Collection<String> safeObservers)
       throws IOException {
     checkSwitch();
+    checkWhole();
     // What these two read is checked as they ask for it.
     boolean asks = request.isMethod || request.isWalk;
     String obstacle = asks ? null : Access.check(region, request.scan, safeObservers);
-    try (WorkerPool.Lease lease = lease(pool, request.plugin);
+    Claim claim = pool == engine.workers ? new Claim(Internals.callerName(), request.spentMs, !asks)
+                                         : Claim.NOW_OR_NEVER;
+    try (WorkerPool.Lease lease = lease(pool, request.plugin, claim);
          Internals.Quota quota = Internals.takeQuota(environment); Page page = new Page(this)) {
+      page.awaitCap(request, lease.worker);
       Fields call = asks ? new Fields().add(7, region.getRegionInfo().getTable().getName())
                          : page.open(request, obstacle);
       try {
@@ -81,12 +86,13 @@ final class Runner implements AutoCloseable {
   }
 
   /** A worker that has loaded the plugin with that hash or, for an empty hash, none. */
-  WorkerPool.Lease lease(WorkerPool pool, String hash) throws IOException {
+  WorkerPool.Lease lease(WorkerPool pool, String hash, Claim claim) throws IOException {
     if (!hash.isEmpty()) {
       checkPlugin(hash);
     }
     // Queries yield to the server's own work, but a trigger is part of that.
-    return pool.lease(hash, metrics, () -> start(hash, pool == engine.triggerWorkers ? 0 : 10));
+    return pool.lease(
+        hash, claim, metrics, () -> start(hash, pool == engine.triggerWorkers ? 0 : 10));
   }
 
   private Worker start(String hash, int niceness) throws IOException {
@@ -122,6 +128,20 @@ final class Runner implements AutoCloseable {
     if (engine.catalog.paused(environment.getConnection())) {
       throw new Failure(
           Failure.PAUSED, "Harrow is paused on this cluster; `harrow resume` ends that");
+    }
+  }
+
+  /** Whether a load or a copy has yet to finish the table. A clone's mark counts for nothing. */
+  boolean unfinished() {
+    TableDescriptor table = region.getTableDescriptor();
+    String mark = table.getValue("harrow.unfinished");
+    return mark != null && mark.split(" ")[0].equals(table.getTableName().getNameAsString());
+  }
+
+  private void checkWhole() throws Failure {
+    if (unfinished()) {
+      throw new Failure(Failure.UNFINISHED,
+          "table " + region.getRegionInfo().getTable() + " is being replaced by a load or a copy");
     }
   }
 

@@ -14,24 +14,22 @@ final class Settings {
   final int hopWorkers;
   final int triggerWorkers;
   final int waitingCalls;
-  final int waitingOnTables;
+  final int handlers;
   final int workerMemoryMb;
   final long workerTimeoutMs;
   final long readBytesPerSecond;
   final String workDir;
   final String sharedDir;
   final Collection<String> safeObservers;
+  final Collection<String> safeWriteObservers;
   final boolean userCode;
 
   Settings(Configuration conf) {
     workers = conf.getInt("harrow.workers", 4);
     hopWorkers = conf.getInt("harrow.hop.workers", 4);
     triggerWorkers = conf.getInt("harrow.trigger.workers", 8);
-    waitingCalls = Math.min(conf.getInt("harrow.waiting.calls", 4), handlersPerQueue(conf) - 1);
-    // Their calls go to the priority handlers, so even a lone handler may wait for one.
-    waitingOnTables = Math.max(1,
-        Math.min(handlersPerQueue(conf) - 1,
-            conf.getInt("hbase.regionserver.metahandler.count", 20) / 2));
+    waitingCalls = conf.getInt("harrow.waiting.calls", 4);
+    handlers = conf.getInt("hbase.regionserver.handler.count", 30);
     workerMemoryMb = conf.getInt("harrow.worker.memory.mb", 512);
     workerTimeoutMs = conf.getLong("harrow.worker.timeout.ms", 10_000);
     readBytesPerSecond = conf.getLongBytes("harrow.read.bytes.per.second", 0);
@@ -39,16 +37,8 @@ final class Settings {
     sharedDir = conf.get("harrow.shared.dir", "/dev/shm");
     safeObservers = new HashSet<>(conf.getTrimmedStringCollection("harrow.safe.observers"));
     safeObservers.add(Access.RIGHTS);
+    safeWriteObservers = conf.getTrimmedStringCollection("harrow.safe.write.observers");
     userCode = conf.getBoolean("hbase.coprocessor.user.enabled", true);
-  }
-
-  // A call joins one queue, and only that queue's handlers serve it.
-  private static int handlersPerQueue(Configuration conf) {
-    int handlers = conf.getInt("hbase.regionserver.handler.count", 30);
-    float factor = conf.getFloat("hbase.ipc.server.callqueue.handler.factor", 0.1f);
-    float forReads = conf.getFloat("hbase.ipc.server.callqueue.read.ratio", 0);
-    int left = handlers - Math.round(handlers * forReads);
-    return left / Math.max(1, Math.round(left * factor));
   }
 
   /** The server's own connection would try 45 times, while a handler waits. */

@@ -18,6 +18,7 @@ final class SharedMemory {
 
   final Path file;
   private MappedByteBuffer bytes;
+  private volatile boolean hurry;
 
   /** Where the shared folder has no room, the work folder takes the file. */
   static SharedMemory make(Settings settings) throws IOException {
@@ -78,8 +79,20 @@ final class SharedMemory {
     return part.slice();
   }
 
+  /** The last byte is this flag. Safe from any thread. */
+  synchronized void setHurry(boolean wanted) {
+    hurry = wanted;
+    if (bytes != null) {
+      bytes.put(BYTES - 1, (byte) (wanted ? 1 : 0));
+    }
+  }
+
+  boolean hurry() {
+    return hurry;
+  }
+
   /** No slice may be used afterwards. */
-  void unmap() {
+  synchronized void unmap() {
     if (bytes != null) {
       PlatformDependent.freeDirectBuffer(bytes);
       bytes = null;

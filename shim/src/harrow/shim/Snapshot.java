@@ -2,6 +2,7 @@ package harrow.shim;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.KeepDeletedCells;
@@ -17,10 +18,11 @@ import org.slf4j.LoggerFactory;
 final class Snapshot implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Snapshot.class);
   private static final int MAX_SOURCES = 1000; // The worker's limit.
-  private static final String ZSTD_DICTIONARY = "hbase.io.compress.zstd.dictionary";
 
   final Request request;
   final int path;
+  /** Whether it reads a family that HBase keeps encrypted. */
+  final boolean encrypted;
 
   /** Why blocks would not do, or null. */
   final String reason;
@@ -32,7 +34,11 @@ final class Snapshot implements AutoCloseable {
 
   private RegionScanner guard;
 
-  private Snapshot(Request request, int path, String reason) {
+  private Snapshot(Region region, Request request, int path, String reason) {
+    encrypted =
+        Arrays.stream(request.scan.getFamilies())
+            .anyMatch(
+                it -> region.getTableDescriptor().getColumnFamily(it).getEncryptionType() != null);
     this.request = request;
     this.path = path;
     this.reason = reason;
@@ -42,7 +48,7 @@ final class Snapshot implements AutoCloseable {
   static Snapshot take(Region region, Request request, String knownObstacle) throws IOException {
     String obstacle = knownObstacle;
     if (request.path != Request.CELLS && obstacle == null) {
-      Snapshot blocks = new Snapshot(request, Request.BLOCKS, null);
+      Snapshot blocks = new Snapshot(region, request, Request.BLOCKS, null);
       try {
         blocks.pin(region);
         return blocks;
@@ -60,8 +66,8 @@ final class Snapshot implements AutoCloseable {
     if (request.path == Request.BLOCKS) {
       throw Failure.noPath(obstacle);
     }
-    Snapshot cells =
-        new Snapshot(request, Request.CELLS, request.path == Request.CELLS ? null : obstacle);
+    Snapshot cells = new Snapshot(
+        region, request, Request.CELLS, request.path == Request.CELLS ? null : obstacle);
     for (byte[] family : request.scan.getFamilies()) {
       cells.call.add(2, new Fields().add(1, family).add(2, Integer.MAX_VALUE));
     }
@@ -106,9 +112,6 @@ final class Snapshot implements AutoCloseable {
     }
     if (family.isNewVersionBehavior()) {
       throw new Obstacle(name + " has NEW_VERSION_BEHAVIOR");
-    }
-    if (family.getConfigurationValue(ZSTD_DICTIONARY) != null) {
-      throw new Obstacle(name + " is compressed with a dictionary");
     }
     Fields fields = new Fields()
                         .add(1, family.getName())

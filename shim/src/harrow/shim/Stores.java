@@ -7,8 +7,10 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hbase.Cell;
@@ -107,18 +109,43 @@ final class Stores {
     }
   }
 
-  /** Visits a family's cells, markers and hidden ones too, until `visit` returns false. */
-  static void forEachStored(Region region, byte[] family, byte[] start, Predicate<Cell> visit)
-      throws IOException {
+  /**
+   * When the family's newest file was written. Long.MAX_VALUE if one only points to another, as
+   * those of a restored snapshot do.
+   */
+  static long newestFileMs(Region region, byte[] family) {
+    long newest = 0;
+    for (HStoreFile file : ((HStore) region.getStore(family)).getStorefiles()) {
+      boolean own = !file.getFileInfo().isLink() && !file.isReference();
+      long written = file.getReader().getHFileReader().getFileContext().getFileCreateTime();
+      newest = Math.max(newest, own ? written : Long.MAX_VALUE);
+    }
+    return newest;
+  }
+
+  /**
+   * Visits a family's cells, markers and hidden ones too, until `visit` returns false. It passes
+   * over the files that hold nothing after the sequence id `after`.
+   */
+  static void forEachStored(Region region, byte[] family, byte[] start, long after,
+      Predicate<Cell> visit) throws IOException {
     HStore store = (HStore) region.getStore(family);
     List<KeyValueScanner> scanners = new ArrayList<>();
     region.startRegionOperation();
     try {
       scanners.addAll(openScanners(store, Long.MAX_VALUE));
-      for (KeyValueScanner scanner : scanners) {
+      Set<Path> old = new HashSet<>();
+      for (HStoreFile file : store.getStorefiles()) {
+        if (file.getMaxSequenceId() > 0 && file.getMaxSequenceId() <= after) {
+          old.add(file.getReader().getHFileReader().getPath());
+        }
+      }
+      List<KeyValueScanner> wanted = new ArrayList<>(scanners);
+      wanted.removeIf(it -> it.isFileScanner() && old.contains(it.getFilePath()));
+      for (KeyValueScanner scanner : wanted) {
         scanner.seek(PrivateCellUtil.createFirstOnRow(start));
       }
-      KeyValueHeap heap = new KeyValueHeap(scanners, store.getComparator());
+      KeyValueHeap heap = new KeyValueHeap(wanted, store.getComparator());
       while (heap.peek() != null && visit.test(heap.peek())) {
         heap.next();
       }

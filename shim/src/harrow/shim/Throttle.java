@@ -17,6 +17,11 @@ final class Throttle {
     return (int) (bytesPerSecond <= 0 ? Integer.MAX_VALUE : Math.min(1 << 30, bytesPerSecond / 10));
   }
 
+  /** How long the reads so far take to pay for. */
+  long debtNanos() {
+    return nanosToWaitAfter(0);
+  }
+
   /** Records a read, and returns how long to wait before the next. */
   synchronized long nanosToWaitAfter(long bytes) {
     if (bytesPerSecond <= 0) {

@@ -11,6 +11,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
+import org.apache.hadoop.hbase.DoNotRetryIOException;
 import org.apache.hadoop.hbase.RawCell;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.Tag;
@@ -63,7 +64,7 @@ final class Triggers {
     for (byte[] bytes : call(trigger, hash, shown).list(20)) {
       Fields action = Fields.parse(bytes);
       Change change = shown.get((int) action.number(1, 0));
-      String why = change.rejection == null ? apply(action, change) : null;
+      String why = change.rejection == null ? applyWithinLimits(action, change) : null;
       if (why != null) {
         String row = Bytes.toStringBinary(
             change.mutation.getRow(), 0, Math.min(change.mutation.getRow().length, 100));
@@ -83,7 +84,8 @@ final class Triggers {
                       .add(8, trigger)
                       .add(9, hash)
                       .add(10, bytes.toByteArray());
-    try (WorkerPool.Lease lease = runner.lease(runner.engine.triggerWorkers, hash);
+    try (WorkerPool.Lease lease =
+             runner.lease(runner.engine.triggerWorkers, hash, Claim.NOW_OR_NEVER);
          Page page = new Page(runner)) {
       return page.run(lease.worker, call);
     } catch (Failure e) {
@@ -94,6 +96,28 @@ final class Triggers {
   }
 
   /** Returns why the change is rejected, or null. */
+  private String applyWithinLimits(Fields action, Change change) throws IOException {
+    boolean here = action.number(2, 0) == SET || (action.number(2, 0) != REJECT && isLocal(action));
+    if (here) {
+      // HBase has checked only what the client sent.
+      Put cell = new Put(change.mutation.getRow());
+      try {
+        new WriteLimits(runner.environment)
+            .check(action.number(2, 0) == SET
+                    ? cell.addColumn(action.bytes(5), action.bytes(6), action.bytes(7))
+                    : mutationOf(action, now));
+      } catch (DoNotRetryIOException e) {
+        return e.getMessage();
+      }
+    }
+    return apply(action, change);
+  }
+
+  private boolean isLocal(Fields action) {
+    return TableName.valueOf(action.bytes(3)).equals(region.getTable())
+        && region.containsRow(action.bytes(4));
+  }
+
   private String apply(Fields action, Change change) throws IOException {
     long kind = action.number(2, 0);
     if (kind == REJECT) {
@@ -106,7 +130,7 @@ final class Triggers {
     if (kind == SET) {
       return set(change, action.bytes(5), action.bytes(6), action.bytes(7));
     }
-    if (ownTable && region.containsRow(action.bytes(4))) {
+    if (isLocal(action)) {
       change.local.add(mutationOf(action, now));
     } else {
       change.remote.add(action);

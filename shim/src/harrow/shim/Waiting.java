@@ -1,58 +1,89 @@
 package harrow.shim;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * A place among the handlers that wait for another server. There are fewer places than any call
- * queue has handlers, so servers cannot all be waiting for each other.
+ * A handler's place among those that wait for another call. Every queue keeps handlers that wait
+ * for nothing, so servers cannot all be waiting for each other.
+ *
+ * <p>Walks, look-ups and clients' writes may take half of a queue's handlers. A nested call, which
+ * serves a trigger's write, may go on to three quarters, so those that wait for it cannot keep it
+ * out. It waits only for an index entry, and that for nothing.
  */
 final class Waiting implements AutoCloseable {
   private static final long PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
   private static final long POLL_NANOS = TimeUnit.MICROSECONDS.toNanos(500);
 
-  private final AtomicInteger all;
+  private final Runner runner;
+  private final List<AtomicInteger> counters = new ArrayList<>();
 
-  private Waiting(AtomicInteger all) {
-    this.all = all;
+  private Waiting(Runner runner) {
+    this.runner = runner;
   }
 
-  /** Null if `budget` handlers are waiting already. */
-  static Waiting tryEnter(Runner runner, int budget) {
-    return tryEnter(runner, "waiting", budget);
+  static Waiting enterForWalk(Runner runner) throws Failure {
+    CallQueue queue = CallQueue.current(runner.settings);
+    int walks = Math.min(runner.settings.waitingCalls, runner.settings.handlers / 2);
+    if (walks <= 0 || queue.handlers < 2) {
+      throw Failure.noPath("no handler of this server may wait for another (harrow.waiting.calls)");
+    }
+    Waiting place = new Waiting(runner);
+    if (place.take("walks", walks) && place.take(queue.name, queue.handlers / 2)) {
+      return place;
+    }
+    throw new Failure(
+        Failure.BUSY, "the server has its limit of " + walks + " walks (harrow.waiting.calls)");
   }
 
-  private static Waiting tryEnter(Runner runner, String counter, int budget) {
-    // Shared with shims from other jars, so it is of a class that they all know.
-    AtomicInteger all = (AtomicInteger) runner.environment.getSharedData().computeIfAbsent(
-        counter, key -> new AtomicInteger());
-    boolean full = all.getAndUpdate(count -> count < budget ? count + 1 : count) >= budget;
-    return full ? null : new Waiting(all);
-  }
-
-  /**
-   * Gives a place a moment to come free, because a refused stock client sleeps for longer. A nested
-   * call serves a trigger's write, whose sender has a place, so such calls are counted apart.
-   */
+  /** For a call of OtherTables. A thread that is no handler needs no place. */
   static Waiting enterForTable(Runner runner, boolean nested) throws Failure {
-    int budget =
-        nested ? (runner.settings.waitingOnTables + 1) / 2 : runner.settings.waitingOnTables;
-    long giveUp = System.nanoTime() + PATIENCE_NANOS;
-    do {
-      Waiting place = tryEnter(runner, nested ? "waiting.nested" : "waiting", budget);
-      if (place != null) {
-        return place;
+    Waiting place = new Waiting(runner);
+    if (!Internals.inCall()) {
+      return place;
+    }
+    CallQueue queue = CallQueue.current(runner.settings);
+    int budget = nested ? queue.handlers - Math.max(1, queue.handlers / 4) : queue.handlers / 2;
+    // Such a call waits for the priority handlers, and so keeps none of those that it needs.
+    boolean waitsAbove = queue.ordinary() && CallQueue.cramped();
+    if (budget == 0 && !waitsAbove) {
+      throw new Failure(Failure.INVALID,
+          "the call would have to wait on the only handler that writes hbase:meta; give each call"
+              + " queue three handlers (hbase.regionserver.handler.count), or raise"
+              + " hbase.regionserver.metahandler.count");
+    }
+    // A moment lets a place come free, where a refused stock client would sleep for longer.
+    long giveUp = System.nanoTime() + (waitsAbove ? PATIENCE_NANOS : 0);
+    while (!place.take(queue.name, Math.max(1, budget))
+        || !(nested || place.take("tables", Math.max(1, runner.settings.handlers / 2)))) {
+      if (System.nanoTime() - giveUp >= 0) {
+        throw new Failure(Failure.BUSY,
+            "as many handlers are waiting for other servers as hbase.regionserver.handler.count"
+                + " allows");
       }
       LockSupport.parkNanos(POLL_NANOS);
-    } while (System.nanoTime() - giveUp < 0);
-    throw new Failure(Failure.BUSY,
-        budget + " handlers are waiting for other servers, the most"
-            + " that hbase.regionserver.handler.count allows");
+    }
+    return place;
+  }
+
+  /** If that counter is at its budget, gives back all that it has taken. */
+  private boolean take(String name, int budget) {
+    // Shared with shims from other jars, so it is of a class that they all know.
+    AtomicInteger counter = (AtomicInteger) runner.environment.getSharedData().computeIfAbsent(
+        "waiting." + name, key -> new AtomicInteger());
+    if (counter.getAndUpdate(count -> count < budget ? count + 1 : count) >= budget) {
+      close();
+      return false;
+    }
+    return counters.add(counter);
   }
 
   @Override
   public void close() {
-    all.decrementAndGet();
+    counters.forEach(AtomicInteger::decrementAndGet);
+    counters.clear();
   }
 }

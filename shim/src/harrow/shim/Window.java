@@ -1,6 +1,7 @@
 package harrow.shim;
 
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 
 /** Room for one answer to the worker. src/worker/link.h lays out its frames. */
 final class Window {
@@ -9,13 +10,22 @@ final class Window {
 
   private static final int HEADER_BYTES = 12;
 
-  private final ByteBuffer shared;
+  private ByteBuffer shared;
+  private boolean piped;
   private final byte[] scratch;
   private ByteBuffer overflow;
 
   Window(ByteBuffer shared, byte[] scratch) {
     this.shared = shared;
     this.scratch = scratch;
+  }
+
+  /**
+   * Sends the frames through the pipe instead. Shared memory is a file, which may lie on a disk.
+   */
+  void avoidSharedMemory() {
+    shared = ByteBuffer.allocate(shared.remaining());
+    piped = true;
   }
 
   /** The size of the largest frame that the shared memory still has room for. */
@@ -47,10 +57,13 @@ final class Window {
   }
 
   int sharedBytes() {
-    return shared.position();
+    return piped ? 0 : shared.position();
   }
 
   byte[] overflow() {
-    return overflow == null ? new byte[0] : overflow.array();
+    if (overflow != null) {
+      return overflow.array();
+    }
+    return piped ? Arrays.copyOf(shared.array(), shared.position()) : new byte[0];
   }
 }

@@ -191,6 +191,19 @@ final class Worker {
     return since == 0 ? 0 : System.nanoTime() - since;
   }
 
+  /** Has it end its page at the next row. Safe from any thread. */
+  void hurry() {
+    shared.setHurry(true);
+  }
+
+  void calm() {
+    shared.setHurry(false);
+  }
+
+  boolean hurried() {
+    return shared.hurry();
+  }
+
   /** False once it has died, or a call has been left half done. */
   boolean usable() {
     return !inCall && !killed && process.isAlive();

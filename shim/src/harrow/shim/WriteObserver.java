@@ -7,10 +7,15 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.DoNotRetryIOException;
 import org.apache.hadoop.hbase.RegionTooBusyException;
+import org.apache.hadoop.hbase.client.Delete;
+import org.apache.hadoop.hbase.client.Durability;
 import org.apache.hadoop.hbase.client.Mutation;
+import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.TableDescriptor;
 import org.apache.hadoop.hbase.coprocessor.ObserverContext;
 import org.apache.hadoop.hbase.coprocessor.RegionCoprocessor;
@@ -20,6 +25,9 @@ import org.apache.hadoop.hbase.exceptions.FailedSanityCheckException;
 import org.apache.hadoop.hbase.regionserver.MiniBatchOperationInProgress;
 import org.apache.hadoop.hbase.regionserver.Region;
 import org.apache.hadoop.hbase.util.Pair;
+import org.apache.hadoop.hbase.wal.WALEdit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Sees every write to a table that has an index or a trigger, and fails one that they cannot see.
@@ -27,9 +35,14 @@ import org.apache.hadoop.hbase.util.Pair;
  * <p>Anything but an IOException from these hooks would abort the region server.
  */
 final class WriteObserver implements RegionObserver {
+  private static final Logger LOG = LoggerFactory.getLogger(WriteObserver.class);
+
   private final HarrowService service;
   private final List<Index> indexes;
   private final Map<String, String> triggers;
+  /** Of the rows that triggers write beside each running batch. */
+  private final Map<MiniBatchOperationInProgress<Mutation>, RowLocks> locks =
+      new ConcurrentHashMap<>();
 
   private WriteObserver(HarrowService service, TableDescriptor table) {
     this.service = service;
@@ -69,7 +82,7 @@ final class WriteObserver implements RegionObserver {
       }
     }
     if (!changes.isEmpty()) {
-      runTriggers(new Triggers(runner), changes, batch);
+      runTriggers(runner, changes, batch);
     }
     List<Mutation> mutations = new ArrayList<>();
     for (int i = 0; i < batch.size(); i++) {
@@ -89,10 +102,18 @@ final class WriteObserver implements RegionObserver {
     return added == null ? Collections.emptyList() : Arrays.asList(added);
   }
 
-  private void runTriggers(Triggers run, List<Change> changes,
+  private void runTriggers(Runner runner, List<Change> changes,
       MiniBatchOperationInProgress<Mutation> batch) throws IOException {
+    Triggers run = new Triggers(runner);
     for (Map.Entry<String, String> trigger : triggers.entrySet()) {
       run.fire(trigger.getKey(), trigger.getValue(), changes);
+    }
+    for (Change change : changes) {
+      if (change.rejection != null && change.isReplicated()) {
+        LOG.warn("Harrow keeps a replicated write, although {}", change.rejection);
+        runner.metrics.counter(Metric.OVERRULED).increment();
+        change.overrule();
+      }
     }
     List<Change> rejected = new ArrayList<>(changes);
     rejected.removeIf(change -> change.rejection == null);
@@ -102,6 +123,11 @@ final class WriteObserver implements RegionObserver {
     rejected.forEach(
         change -> Internals.refuse(batch, change.position, "Harrow: " + change.rejection));
     changes.removeIf(change -> change.rejection != null);
+    for (Change change : changes) {
+      for (Mutation write : change.local) {
+        locks.computeIfAbsent(batch, key -> new RowLocks()).take(runner.region, write.getRow());
+      }
+    }
     run.writeElsewhere(changes);
     for (Change change : changes) {
       if (!change.local.isEmpty()) {
@@ -111,11 +137,13 @@ final class WriteObserver implements RegionObserver {
     }
   }
 
-  @Override
-  public void preBatchMutate(ObserverContext<RegionCoprocessorEnvironment> context,
-      MiniBatchOperationInProgress<Mutation> batch) throws IOException {
+  private interface Hook {
+    void run() throws IOException;
+  }
+
+  private static void guard(Hook hook) throws IOException {
     try {
-      process(service.endpoint().runner, batch);
+      hook.run();
     } catch (Failure e) {
       // Any other exception that is worth a retry makes the client look the region up again.
       throw e.code == Failure.UNAVAILABLE ? new RegionTooBusyException("Harrow: " + e.getMessage())
@@ -123,6 +151,54 @@ final class WriteObserver implements RegionObserver {
     } catch (RuntimeException | LinkageError e) {
       throw new DoNotRetryIOException("Harrow cannot process the write", e);
     }
+  }
+
+  @Override
+  public void postOpen(ObserverContext<RegionCoprocessorEnvironment> context) {
+    try {
+      guard(() -> service.endpoint().keepers.forEach(IndexKeeper::start));
+    } catch (IOException e) {
+      LOG.warn("Harrow will not use the indexes of a region", e);
+    }
+  }
+
+  @Override
+  @SuppressWarnings("deprecation") // HBase 2.4 has no other form.
+  public void prePut(ObserverContext<RegionCoprocessorEnvironment> context, Put put, WALEdit edit,
+      Durability durability) throws IOException {
+    beforeLocking(context.getEnvironment().getRegion(), put);
+  }
+
+  @Override
+  @SuppressWarnings("deprecation")
+  public void preDelete(ObserverContext<RegionCoprocessorEnvironment> context, Delete delete,
+      WALEdit edit, Durability durability) throws IOException {
+    beforeLocking(context.getEnvironment().getRegion(), delete);
+  }
+
+  private void beforeLocking(Region region, Mutation mutation) throws IOException {
+    try {
+      guard(() -> {
+        if (Triggers.wrote(mutation)) {
+          RowLocks.awaitFree(region, mutation.getRow());
+        }
+      });
+    } catch (RegionTooBusyException e) {
+      throw new DoNotRetryIOException(e.getMessage()); // Its sender must let go before any retry.
+    }
+  }
+
+  @Override
+  public void postBatchMutateIndispensably(ObserverContext<RegionCoprocessorEnvironment> context,
+      MiniBatchOperationInProgress<Mutation> batch, boolean success) throws IOException {
+    // HBase gives null if it has failed before it had a batch.
+    guard(() -> Optional.ofNullable(batch).map(locks::remove).ifPresent(RowLocks::close));
+  }
+
+  @Override
+  public void preBatchMutate(ObserverContext<RegionCoprocessorEnvironment> context,
+      MiniBatchOperationInProgress<Mutation> batch) throws IOException {
+    guard(() -> process(service.endpoint().runner, batch));
   }
 
   @Override
@@ -141,17 +217,36 @@ final class WriteObserver implements RegionObserver {
 
   private List<Pair<Cell, Cell>> noteResults(Mutation mutation, List<Pair<Cell, Cell>> changes)
       throws IOException {
-    try {
-      Change.noteResults(mutation, changes);
-      return changes;
-    } catch (RuntimeException | LinkageError e) {
-      throw new DoNotRetryIOException("Harrow cannot process the write", e);
-    }
+    guard(() -> Change.noteResults(mutation, changes));
+    return changes;
   }
 
   @Override
   public void preBulkLoadHFile(ObserverContext<RegionCoprocessorEnvironment> context,
       List<Pair<byte[], String>> files) throws IOException {
+    guard(() -> {
+      if (!Internals.loadIsReplicated()) {
+        refuseLoad(files);
+        return;
+      }
+      // Its source would try again for ever, and send nothing else meanwhile.
+      if (!triggers.isEmpty()) {
+        LOG.warn("Harrow lets a replicated bulk load bypass the triggers {}", triggers.keySet());
+        service.endpoint().runner.metrics.counter(Metric.OVERRULED).increment();
+      }
+      for (IndexKeeper keeper : service.endpoint().keepers) {
+        keeper.beforeLoad();
+      }
+    });
+  }
+
+  @Override
+  public void postBulkLoadHFile(ObserverContext<RegionCoprocessorEnvironment> context,
+      List<Pair<byte[], String>> files, Map<byte[], List<Path>> loaded) throws IOException {
+    guard(() -> service.endpoint().keepers.forEach(IndexKeeper::afterLoad));
+  }
+
+  private void refuseLoad(List<Pair<byte[], String>> files) throws IOException {
     if (!triggers.isEmpty()) {
       throw new DoNotRetryIOException("Harrow: a bulk load would bypass the table's triggers; run"
           + " `harrow trigger disable`, load, then run `harrow trigger enable`");

@@ -1,0 +1,131 @@
+"""An index that may have missed writes is not trusted, and tells nothing that a scan would not."""
+
+import getpass
+import os
+
+import pytest
+
+from harness import wait_for, wire
+from harness.cluster import SHIM, coprocessors
+from harness.indexes import choice, index_tables, look_up, verify
+from harness.stock import put
+
+
+class Indexed:
+    """Two regions, with d:v=x in row a."""
+
+    def __init__(self, hbase, table):
+        self.harrow = hbase.harrow
+        self.sql = f"SELECT rowkey FROM {table} WHERE d:v = 'x'"
+        hbase.create(table, splits=["m"])
+        hbase.stock.write(table, changes=[put("a", "d:v", "x")])
+        self.harrow("index", "create", table, "d:v")
+        [self.entries] = index_tables(hbase.stock, table)
+
+    def check(self, rows):
+        """It must be right at once, and soon be served by the index."""
+        expected = [(row,) for row in rows]
+        assert self.harrow.sql(self.sql) == expected
+        wait_for(lambda: choice(self.harrow, self.sql).endswith("against its row"))
+        assert look_up(self.harrow, self.sql) == expected
+
+
+@pytest.fixture
+def indexed(hbase, table):
+    return Indexed(hbase, table)
+
+
+def test_an_index_that_is_restored(hbase, stock, table, indexed):
+    stock.snapshot(indexed.entries, name=table)
+    stock.write(table, changes=[put("b", "d:v", "x"), put("z", "d:v", "x")])
+    indexed.check("abz")
+    stock.restore(indexed.entries, name=table)
+    indexed.check("abz")
+    assert verify(hbase.harrow, table, "d:v") == (3, 0, 0)
+
+
+def test_writes_while_the_shim_is_off(stock, table, indexed):
+    stock.alter(table, values={"coprocessor$1": None})
+    stock.write(table, changes=[put("b", "d:v", "x"), put("z", "d:v", "x")])
+    wait_for(lambda: stock.succeeds("split", table, row="y"))
+    stock.alter(table, values=coprocessors(SHIM))
+    indexed.check("abz")
+
+
+def test_a_table_that_is_renamed_and_back(stock, table, indexed):
+    stock.cloneTable(table, name=f"{table}_away")
+    stock.drop(table)
+    stock.write(f"{table}_away", changes=[put("z", "d:v", "x")])
+    stock.snapshot(f"{table}_away", name=f"{table}_back")
+    stock.restore(table, name=f"{table}_back")
+    indexed.check("az")
+
+
+def test_an_observer_that_adds_cells_after_the_shim(hbase, stock, table, indexed):
+    stock.alter(table, values=coprocessors(SHIM, "AddingObserver"))
+    stock.write(table, changes=[put("z", "d:other", 1)])
+    indexed.sql = indexed.sql.replace("= 'x'", "IN ('x', 'added')")
+    assert look_up(hbase.harrow, indexed.sql, used=False) == [("a",), ("z",)]
+    assert "AddingObserver" in choice(hbase.harrow, indexed.sql)
+    assert "AddingObserver" in hbase.harrow.error("index", "create", table, "d:other")
+
+    stock.alter(table, values={"coprocessor$2": "|AddingObserver|1000|"})  # Before the shim.
+    stock.write(table, changes=[put("y", "d:other", 1)])
+    indexed.check("ayz")
+
+
+def test_a_table_that_is_restored_after_shedding(hbase, stock, table, indexed):
+    stock.snapshot(table, name=table)
+    stock.write(table, changes=[put("a", "d:v", "y")])
+    hbase.harrow("compact", table)
+    assert verify(hbase.harrow, table, "d:v") == (1, 0, 0)
+    stock.restore(table, name=table)
+    indexed.check("a")
+
+
+def test_stale_entries_are_shed(host, table):
+    harrow = host.harrow
+    host.create(table, "d", splits=["m"])
+    harrow("index", "create", table, "d:v")
+    long = "z" * 2000
+    for row, value in (("a", 1), ("a", 2), ("a", 1), ("a", 3), (long, 1), ("kept", 1)):
+        harrow("put", table, row, "d:v", value)
+    harrow("delete", table, long)
+    assert verify(harrow, table, "d:v") == (5, 3, 0)
+    harrow("compact", table)
+    assert verify(harrow, table, "d:v") == (2, 0, 0)
+
+    # A version that is only hidden keeps its entry, since a time range can show it.
+    harrow("put", table, "b", "d:v", 1, "--timestamp=5")
+    harrow("flush", table)
+    harrow("put", table, "b", "d:v", 2)
+    harrow("put", table, "a", "d:v", 1)
+    assert "shed 0 stale entries" in harrow("index", "shed", table, "d:v").err
+    sql = f"SELECT rowkey FROM {table} WHERE d:v = '1'"
+    assert look_up(harrow, sql) == [("a",), ("kept",)]
+    assert look_up(harrow, sql, "--time-range=0,10") == [("b",)]
+
+
+@pytest.mark.skipif("KERBEROS" in os.environ, reason="these calls have simple authentication")
+def test_a_look_up_does_not_name_a_row_that_once_had_the_value(hbase, stock, table, indexed):
+    stock.write(table, changes=[put(row, "d:v", "x") for row in ("changed", "erased", "present")])
+    stock.write(
+        table, changes=[put("changed", "d:v", "y"), put("erased", "d:", "", type="DeleteFamily")]
+    )
+    assert hbase.harrow.query(indexed.sql).stats["index_hits"] == 2
+    every_entry = wire.message(
+        (1, indexed.entries[-16:].encode()), (2, wire.message((1, b"x"), (2, b"y")))
+    )
+    answer = wire.call_shim(stock.regions(table)[0], getpass.getuser(), every_entry, b"Probe")
+    assert [row in answer for row in (b"changed", b"erased", b"present")] == [False, False, True]
+
+
+def test_no_value_becomes_a_split_key(hbase, stock, table, indexed):
+    stock.write(table, changes=[put(f"{n:04}", "d:v", f"secret{n}" * 20) for n in range(2000)])
+    stock.flush(indexed.entries)
+    assert not stock.succeeds("splitInHalf", indexed.entries)
+
+    stock.alter(indexed.entries, values={"SPLIT_POLICY": None})  # As the first release made them.
+    hbase.harrow("attach", table)
+    assert not stock.succeeds("splitInHalf", indexed.entries)
+    assert [region["start"] for region in stock.regions(indexed.entries)] == [""]
