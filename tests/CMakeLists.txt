@@ -1,7 +1,7 @@
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cc)
 add_executable(unit_tests ${unit_sources})
 target_include_directories(unit_tests PRIVATE .)
-target_link_libraries(unit_tests harrow_io harrow_region libgtest_main.a libgtest.a)
+target_link_libraries(unit_tests harrow_load harrow_serve libgtest_main.a libgtest.a)
 
 if(NOT HARROW_SANITIZE)
   add_subdirectory(plugins)

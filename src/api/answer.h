@@ -28,7 +28,7 @@ class AnswerSink : public client::ResultSink {
     data.reserve(row.size());
     // The kinds are in the order of Value's alternatives.
     for (const Value& value : row) {
-      data.emplace_back(static_cast<Datum::Kind>(value.index()), Spell(View(value), ""));
+      data.emplace_back(static_cast<Datum::Kind>(value.index()), ValueToText(View(value), ""));
     }
     each_row_ ? each_row_(data) : answer.rows.push_back(std::move(data));
   }

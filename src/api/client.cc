@@ -1,13 +1,13 @@
 #include "harrow/client.h"
 
+#include "admin/description.h"
+#include "admin/listings.h"
 #include "api/state.h"
 #include "base/names.h"
 #include "client/read.h"
 #include "client/run.h"
 #include "client/statement.h"
 #include "client/walk.h"
-#include "tasks/description.h"
-#include "tasks/listings.h"
 
 namespace harrow {
 namespace {
@@ -29,17 +29,17 @@ Client& Client::operator=(Client&&) noexcept = default;
 Client::~Client() = default;
 
 Client Client::Store(const std::filesystem::path& folder) {
-  return Client(std::make_unique<State>(tasks::Place{tasks::Place::Kind::kStore, folder}));
+  return Client(std::make_unique<State>(admin::Place{admin::Place::Kind::kStore, folder}));
 }
 
 Client Client::HBase(const std::string& where, const std::optional<std::string>& user,
                      const Kerberos& kerberos) {
-  const tasks::Place place{tasks::Place::Kind::kHBase, where, {user, kerberos}};
+  const admin::Place place{admin::Place::Kind::kHBase, where, {user, kerberos}};
   return Client(std::make_unique<State>(place));
 }
 
 Client Client::HFiles(const std::filesystem::path& folder) {
-  return Client(std::make_unique<State>(tasks::Place{tasks::Place::Kind::kHFiles, folder}));
+  return Client(std::make_unique<State>(admin::Place{admin::Place::Kind::kHFiles, folder}));
 }
 
 void Client::SetTimeout(std::chrono::milliseconds timeout) {
@@ -83,14 +83,14 @@ Answer Client::Query(const std::string& sql, const std::vector<Datum>& parameter
 
 // Tried on a connection of its own, so that a bad script leaves nothing behind.
 void Client::UseSchema(const std::string& declarations) {
-  client::AssumeDeclarations(tasks::Connection(state_->place).cluster(), declarations);
+  client::AssumeDeclarations(admin::Connection(state_->place).cluster(), declarations);
   const std::lock_guard lock(state_->mutex);
   state_->schemas.push_back(declarations);
 }
 
 Answer Client::Describe(const std::string& table) {
   Lease lease(*state_);
-  const tasks::Description description(lease.cluster(), TableName(table), lease.options);
+  const admin::Description description(lease.cluster(), TableName(table), lease.options);
   lease.stats.notes.insert(description.notes().begin(), description.notes().end());
   return lease.Collect([&](client::ResultSink& sink) { description.List(true, sink); });
 }
@@ -112,7 +112,7 @@ Answer Client::Get(const std::string& table, const std::string& row) {
 
 Answer Client::ReadHFile(const std::filesystem::path& file, const EachRow& each_cell) {
   api::AnswerSink sink(each_cell);
-  tasks::ListHFile(file, sink);
+  admin::ListHFile(file, sink);
   return std::move(sink.answer);
 }
 

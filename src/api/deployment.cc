@@ -1,11 +1,11 @@
 // The part of the API that says what a table runs: the shim, plugins, triggers and indexes.
+#include "admin/listings.h"
 #include "api/state.h"
 #include "base/names.h"
 #include "client/plugins.h"
 #include "hbase/catalog.h"
 #include "hbase/deploy.h"
 #include "index/verify.h"
-#include "tasks/listings.h"
 
 namespace harrow {
 
@@ -27,7 +27,7 @@ void Client::Detach(const std::string& table) {
 Answer Client::Doctor(const std::string& table) {
   Lease lease(*state_);
   return lease.Collect([&](client::ResultSink& sink) {
-    tasks::Diagnose(lease.connection(), table.empty() ? "" : TableName(table), sink);
+    admin::Diagnose(lease.connection(), table.empty() ? "" : TableName(table), sink);
   });
 }
 
@@ -51,13 +51,13 @@ void Client::RemovePlugin(const std::string& table, const std::string& name) {
 Answer Client::Plugins(const std::string& table) {
   Lease lease(*state_);
   return lease.Collect(
-      std::bind_front(tasks::ListPlugins, lease.cluster().Open(TableName(table))->info()));
+      std::bind_front(admin::ListPlugins, lease.cluster().Open(TableName(table))->info()));
 }
 
 Answer Client::Triggers(const std::string& table) {
   Lease lease(*state_);
   return lease.Collect(
-      std::bind_front(tasks::ListTriggers, lease.cluster().Open(TableName(table))->info()));
+      std::bind_front(admin::ListTriggers, lease.cluster().Open(TableName(table))->info()));
 }
 
 void Client::SwitchTriggers(const std::string& table, bool enabled,

@@ -6,13 +6,13 @@
 
 namespace harrow {
 
-Client::State::State(tasks::Place where) : place(std::move(where)) {
-  idle.push_back({tasks::Connection(place)});
+Client::State::State(admin::Place where) : place(std::move(where)) {
+  idle.push_back({admin::Connection(place)});
 }
 
 Client::State::Pooled Client::Lease::Borrow(State& state) {
   const std::lock_guard lock(state.mutex);
-  if (state.idle.empty()) state.idle.push_back({tasks::Connection(state.place)});
+  if (state.idle.empty()) state.idle.push_back({admin::Connection(state.place)});
   State::Pooled pooled = std::move(state.idle.back());
   state.idle.pop_back();
   for (; pooled.schemas_taken < state.schemas.size(); ++pooled.schemas_taken) {

@@ -2,23 +2,23 @@
 
 #include <mutex>
 
+#include "admin/connection.h"
 #include "api/answer.h"
 #include "client/fan_out.h"
 #include "harrow/client.h"
-#include "tasks/connection.h"
 
 namespace harrow {
 
 // Threads share a client by never sharing a connection: each request borrows one.
 struct Client::State {
   struct Pooled {
-    tasks::Connection connection;
+    admin::Connection connection;
     size_t schemas_taken = 0;
   };
 
-  explicit State(tasks::Place where);
+  explicit State(admin::Place where);
 
-  const tasks::Place place;
+  const admin::Place place;
   std::mutex mutex;  // Guards all below.
   std::vector<Pooled> idle;
   std::vector<std::string> schemas;
@@ -35,7 +35,7 @@ class Client::Lease {
   Lease& operator=(const Lease&) = delete;
   ~Lease();
 
-  tasks::Connection& connection() { return pooled_.connection; }
+  admin::Connection& connection() { return pooled_.connection; }
   Cluster& cluster() { return connection().cluster(); }
 
   // The result that `produce` gives, with the notes about it.

@@ -85,7 +85,7 @@ std::optional<double> ParseDouble(std::string_view text) {
   return value;
 }
 
-std::string Spell(const ValueView& value, std::string_view null) {
+std::string ValueToText(const ValueView& value, std::string_view null) {
   if (const auto* text = std::get_if<std::string_view>(&value)) return std::string(*text);
   if (const auto* number = std::get_if<Decimal>(&value)) return number->ToString();
   if (const auto* truth = std::get_if<bool>(&value)) return *truth ? "true" : "false";

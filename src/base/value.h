@@ -89,6 +89,6 @@ inline std::weak_ordering Order(double a, double b) {
 std::optional<double> ParseDouble(std::string_view text);
 
 // The value as text. NULL gives `null`.
-std::string Spell(const ValueView& value, std::string_view null = "NULL");
+std::string ValueToText(const ValueView& value, std::string_view null = "NULL");
 
 }  // namespace harrow

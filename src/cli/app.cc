@@ -52,7 +52,7 @@ int Main(int argc, char** argv) {
   AddWalkCommand(app, context);
   AddLoadCommands(app, context);
   AddWriteCommands(app, context);
-  AddSweepCommands(app, context);
+  AddBulkCommands(app, context);
   AddTableCommands(app, context);
   AddDescribeCommand(app, context);
   AddIndexCommands(app, context);

@@ -12,7 +12,7 @@
 #include "base/key_range.h"
 #include "base/names.h"
 #include "cli/context.h"
-#include "io/printer.h"
+#include "print/printer.h"
 
 namespace harrow::cli {
 
@@ -68,8 +68,8 @@ void AddChoice(CLI::App& app, const std::string& name, T& target, const std::str
             [=, &target](const std::string& text) { target = ParseChoice(name, text, choices); });
 }
 
-inline Choices<io::Format> Formats() {
-  using enum io::Format;
+inline Choices<print::Format> Formats() {
+  using enum print::Format;
   return {
       {"table", kTable}, {"chart", kChart}, {"csv", kCsv}, {"json", kJson}, {"jsonl", kJsonLines}};
 }

@@ -1,9 +1,9 @@
+#include "admin/copy.h"
+#include "admin/listings.h"
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "hbase/catalog.h"
 #include "hbase/deploy.h"
-#include "tasks/copy.h"
-#include "tasks/listings.h"
 
 namespace harrow::cli {
 namespace {
@@ -73,12 +73,12 @@ struct DoctorCommand {
 
   void Run(Context& context) const {
     context.Print(
-        [&](client::ResultSink& sink) { tasks::Diagnose(context.connection(), table, sink); });
+        [&](client::ResultSink& sink) { admin::Diagnose(context.connection(), table, sink); });
   }
 };
 
 struct CopyCommand {
-  tasks::Copying copying;
+  admin::Copying copying;
   std::string cluster;
 
   void Declare(CLI::App& app) {
@@ -94,11 +94,11 @@ struct CopyCommand {
   }
 
   void Run(Context& context) {
-    tasks::Connection& from = context.connection();
-    tasks::Connection to(context.PlaceOnHBase(cluster));
+    admin::Connection& from = context.connection();
+    admin::Connection to(context.PlaceOnHBase(cluster));
     to.SetDeadline(context.read_options().deadline);
     copying.confirm = [&](const std::string& action) { context.Confirm(action, cluster); };
-    const uint64_t rows = tasks::Copy(from, to, copying, context.read_options(), context.stats());
+    const uint64_t rows = admin::Copy(from, to, copying, context.read_options(), context.stats());
     Say(fmt::format("copied {} row{} into {}", rows, rows == 1 ? "" : "s",
                     copying.name.empty() ? copying.table : copying.name));
     if (copying.attach) WarnOfSnapshots(hbase::JarUri(copying.jar));

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/context.h"
-#include "client/sweep.h"
+#include "client/bulk_delete.h"
 
 namespace harrow::cli {
 
@@ -14,7 +14,7 @@ void AddTableCommands(CLI::App& app, Context& context);
 void AddDescribeCommand(CLI::App& app, Context& context);
 void AddClusterCommands(CLI::App& app, Context& context);
 void AddPluginCommands(CLI::App& app, Context& context);
-void AddSweepCommands(CLI::App& app, Context& context);
+void AddBulkCommands(CLI::App& app, Context& context);
 void AddIndexCommands(CLI::App& app, Context& context);
 void AddTriggerCommands(CLI::App& app, Context& context);
 void AddWalkCommand(CLI::App& app, Context& context);
@@ -23,7 +23,7 @@ void ShowTables(Context& context);
 void ShowDescription(Context& context, const std::string& table);
 
 // Asks first if it deletes, and prints the counts.
-void RunSweep(Context& context, const client::SweepTarget& target, client::SweepMode mode);
+void RunBulk(Context& context, const client::BulkTarget& target, client::BulkMode mode);
 
 // The whole program. Returns its exit status.
 int Main(int argc, char** argv);

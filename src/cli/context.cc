@@ -11,7 +11,7 @@
 #include "cli/arguments.h"
 #include "cli/crash_guard.h"
 #include "client/statement.h"
-#include "io/small_file.h"
+#include "load/small_file.h"
 
 namespace harrow::cli {
 namespace {
@@ -49,7 +49,7 @@ void AddLoginOptions(CLI::App& app, hbase::Login& login) {
       ->type_name("FILE");
 }
 
-void AddFormulaOptions(CLI::App& app, io::PrintOptions& print) {
+void AddFormulaOptions(CLI::App& app, print::PrintOptions& print) {
   CLI::Option* escape =
       app.add_flag("--escape-formulas", print.escape_formulas,
                    "In CSV, put ' before text that a spreadsheet would run (the default)");
@@ -96,7 +96,7 @@ Context::Context(CLI::App& app) {
       ->type_name("DIR")
       ->excludes(store, hbase);
   AddLoginOptions(app, login_);
-  AddChoice<io::Format>(app, "--format", print_.format, "How to print results", Formats());
+  AddChoice<print::Format>(app, "--format", print_.format, "How to print results", Formats());
   AddFormulaOptions(app, print_);
   app.add_flag("--stats", show_stats_,
                "End the standard error with a line of JSON on how the work ran");
@@ -127,8 +127,8 @@ Context::Context(CLI::App& app) {
   read_.watch = WatchOnTerminal();
 }
 
-tasks::Place Context::ChoosePlace() {
-  if (hfiles_) return {tasks::Place::Kind::kHFiles, *hfiles_};
+admin::Place Context::ChoosePlace() {
+  if (hfiles_) return {admin::Place::Kind::kHFiles, *hfiles_};
   if (!store_ && !hbase_) {
     if (Variable("HARROW_STORE") && Variable("HARROW_HBASE")) {
       Fail(Code::kUsage,
@@ -138,21 +138,21 @@ tasks::Place Context::ChoosePlace() {
     hbase_ = Variable("HARROW_HBASE");
   }
   if (hbase_) return PlaceOnHBase(*hbase_);
-  return {tasks::Place::Kind::kStore, store_.value_or("harrow-data")};
+  return {admin::Place::Kind::kStore, store_.value_or("harrow-data")};
 }
 
-tasks::Connection& Context::connection() {
+admin::Connection& Context::connection() {
   if (connection_) return *connection_;
-  tasks::Connection fresh(ChoosePlace(), WatchTrigger);
+  admin::Connection fresh(ChoosePlace(), WatchTrigger);
   if (schema_) {
-    const std::string script = io::ReadSmallFile(*schema_, *schema_);
+    const std::string script = load::ReadSmallFile(*schema_, *schema_);
     try {
       client::AssumeDeclarations(fresh.cluster(), script);
     } catch (const Error& error) {
       Fail(error.code(), "{}: {}", Escape(*schema_), error.what());
     }
   }
-  tasks::Connection& made = connection_.emplace(std::move(fresh));
+  admin::Connection& made = connection_.emplace(std::move(fresh));
   StartClock();
   return made;
 }
@@ -172,7 +172,7 @@ const client::ReadOptions& Context::StartClock(Deadline deadline) {
 
 void Context::Print(const std::function<void(client::ResultSink&)>& produce) {
   stats_.notes.clear();
-  const std::unique_ptr<io::Printer> printer = io::Printer::Create(print_);
+  const std::unique_ptr<print::Printer> printer = print::Printer::Create(print_);
   BarFirst sink(*printer);
   try {
     produce(sink);

@@ -5,10 +5,10 @@
 #include <optional>
 #include <string>
 
+#include "admin/connection.h"
 #include "cli/terminal.h"
 #include "client/fan_out.h"
-#include "io/printer.h"
-#include "tasks/connection.h"
+#include "print/printer.h"
 
 namespace CLI {
 class App;
@@ -22,11 +22,11 @@ class Context {
   // Adds the options to `app`. Use the rest only once it has parsed.
   explicit Context(CLI::App& app);
 
-  tasks::Connection& connection();
+  admin::Connection& connection();
   Cluster& cluster() { return connection().cluster(); }
   hbase::Session* session() { return connection().session(); }
-  tasks::Place PlaceOnHBase(const std::string& where) const {
-    return {tasks::Place::Kind::kHBase, where, login_};
+  admin::Place PlaceOnHBase(const std::string& where) const {
+    return {admin::Place::Kind::kHBase, where, login_};
   }
 
   // Starts the time of --timeout anew.
@@ -35,7 +35,7 @@ class Context {
   void StopWhen(const std::atomic<bool>& stop) { stop_ = &stop; }
   const client::ReadOptions& read_options() const { return read_; }
   std::optional<double> timeout_seconds() const { return timeout_seconds_; }
-  io::PrintOptions& print_options() { return print_; }
+  print::PrintOptions& print_options() { return print_; }
   client::Stats& stats() { return stats_; }
 
   // Prints the result that `produce` gives, then any notes about it.
@@ -49,7 +49,7 @@ class Context {
   void ReportStats() const;
 
  private:
-  tasks::Place ChoosePlace();
+  admin::Place ChoosePlace();
 
   std::optional<std::string> store_;
   std::optional<std::string> hbase_;
@@ -59,13 +59,13 @@ class Context {
   std::optional<double> timeout_seconds_;
   bool show_stats_ = false;
   bool yes_ = false;
-  io::PrintOptions print_;
+  print::PrintOptions print_;
   client::ReadOptions read_;
 
   Clock::time_point started_ = Clock::now();
   client::Stats stats_;
   const std::atomic<bool>* stop_ = nullptr;
-  std::optional<tasks::Connection> connection_;
+  std::optional<admin::Connection> connection_;
 };
 
 }  // namespace harrow::cli

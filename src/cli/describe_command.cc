@@ -1,8 +1,8 @@
 #include <iostream>
 
+#include "admin/description.h"
 #include "cli/arguments.h"
 #include "cli/commands.h"
-#include "tasks/description.h"
 
 namespace harrow::cli {
 namespace {
@@ -18,8 +18,8 @@ struct DescribeCommand {
 
   void Run(Context& context) const {
     Cluster& cluster = context.cluster();
-    const tasks::Description description(cluster, table, context.read_options());
-    const bool plain = only_declaration || context.print_options().format == io::Format::kTable;
+    const admin::Description description(cluster, table, context.read_options());
+    const bool plain = only_declaration || context.print_options().format == print::Format::kTable;
     EndBar();
     if (!only_declaration) {
       context.Print([&](client::ResultSink& sink) { description.List(!plain, sink); });

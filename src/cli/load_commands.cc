@@ -1,21 +1,21 @@
 #include "cli/arguments.h"
 #include "cli/commands.h"
-#include "io/csv_quoting.h"
-#include "tasks/load.h"
+#include "load/csv_quoting.h"
+#include "load/load.h"
 
 namespace harrow::cli {
 namespace {
 
 char ParseSeparator(const std::string& text) {
   const std::string bytes = text == "tab" || text == "\\t" ? "\t" : Unescape(text);
-  if (bytes.size() != 1 || !io::CanSeparate(bytes[0])) {
+  if (bytes.size() != 1 || !load::CanSeparate(bytes[0])) {
     Fail(Code::kUsage, "--separator takes `tab` or one ASCII character, but no quote or line end");
   }
   return bytes[0];
 }
 
 // What both loads take.
-struct Loading : tasks::Loading {
+struct Loading : load::Loading {
   bool escaped = false;
 
   void DeclareCommon(CLI::App& app) {
@@ -40,19 +40,19 @@ struct Loading : tasks::Loading {
               });
     AddParsed(app, "--quoting", "doubled|backslash|escapes|none",
               "How fields hold quotes and separators (default: as the file shows)",
-              [this](const std::string& name) { file.quoting = io::QuotingNamed(name); });
-    AddChoice<io::Totals>(app, "--totals", file.totals,
-                          "What to do with rows of totals (default: refuse the file)",
-                          {{"skip", io::Totals::kSkip}, {"keep", io::Totals::kKeep}});
+              [this](const std::string& name) { file.quoting = load::QuotingNamed(name); });
+    AddChoice<load::Totals>(app, "--totals", file.totals,
+                            "What to do with rows of totals (default: refuse the file)",
+                            {{"skip", load::Totals::kSkip}, {"keep", load::Totals::kKeep}});
     app.add_flag("--escaped", escaped, "Undo what --format csv did to bytes and formulas");
   }
 
   Cluster& Prepare(Context& context) {
     if (!context.print_options().escape_formulas) {
       if (escaped) Fail(Code::kUsage, "give --escaped or --raw-formulas, but not both");
-      file.escapes = io::Escapes::kKeep;
+      file.escapes = load::Escapes::kKeep;
     }
-    if (escaped) file.escapes = io::Escapes::kUndo;
+    if (escaped) file.escapes = load::Escapes::kUndo;
     Cluster& cluster = context.cluster();
     file.note = [](std::string_view note) { Say(fmt::format("note: {}", note)); };
     file.watch = context.read_options().watch;
@@ -85,7 +85,7 @@ void AddForColumns(CLI::App& app, const std::string& name, const std::string& ty
 }
 
 struct LoadCommand : Loading {
-  io::StagingOptions staging;
+  load::StagingOptions staging;
 
   void Declare(CLI::App& app) {
     DeclareCommon(app);
@@ -97,23 +97,23 @@ struct LoadCommand : Loading {
     AddForColumns(app, "--type", "COL=TYPE",
                   "A column's type: integer, decimal, float, date, timestamp, timestamptz or text",
                   [this](const std::string& column, const std::string& type) {
-                    staging.types[column] = io::KindNamed(type);
+                    staging.types[column] = load::KindNamed(type);
                   });
     AddForColumns(app, "--binary", "COL=FORM",
                   "Store a column as Java's long, int, short, double, float, boolean or bigdecimal",
                   [this](const std::string& column, const std::string& form) {
-                    staging.binary[column] = &io::BinaryFormNamed(form);
+                    staging.binary[column] = &load::BinaryFormNamed(form);
                   });
     AddChoice<char>(app, "--decimal-mark", staging.decimal_mark,
                     "Read numbers such as 1,234.5 or 1.234,5", {{".", '.'}, {",", ','}});
     app.add_option("--date-format", staging.date_format, "Read dates of a form such as %d/%m/%Y");
   }
 
-  void Run(Context& context) { Report(tasks::LoadRows(Prepare(context), *this, staging), "row"); }
+  void Run(Context& context) { Report(load::LoadRows(Prepare(context), *this, staging), "row"); }
 };
 
 struct LoadEdgesCommand : Loading {
-  io::EdgeColumns columns;
+  load::EdgeColumns columns;
 
   void Declare(CLI::App& app) {
     DeclareCommon(app);
@@ -124,7 +124,7 @@ struct LoadEdgesCommand : Loading {
     app.add_flag("--both-ways", columns.both_ways, "Also add each edge in reverse");
   }
 
-  void Run(Context& context) { Report(tasks::LoadEdges(Prepare(context), *this, columns), "edge"); }
+  void Run(Context& context) { Report(load::LoadEdges(Prepare(context), *this, columns), "edge"); }
 };
 
 }  // namespace

@@ -1,3 +1,4 @@
+#include "admin/listings.h"
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/crash_guard.h"
@@ -5,7 +6,6 @@
 #include "cli/proto_method.h"
 #include "client/plugins.h"
 #include "client/run.h"
-#include "tasks/listings.h"
 
 namespace harrow::cli {
 namespace {
@@ -65,7 +65,7 @@ struct AddPluginCommand {
 };
 
 void ShowPlugins(Context& context, const std::string& table) {
-  context.Print(std::bind_front(tasks::ListPlugins, context.cluster().Open(table)->info()));
+  context.Print(std::bind_front(admin::ListPlugins, context.cluster().Open(table)->info()));
 }
 
 struct RemovePluginCommand {
@@ -111,10 +111,10 @@ struct RunHandlerCommand {
     GuardOffer(context, call.handler);
     context.Print([&](client::ResultSink& sink) {
       Cluster& cluster = context.cluster();
-      std::vector<io::Document> rows;
+      std::vector<print::Document> rows;
       for (const auto& [range, bytes] :
            client::RunHandler(cluster, call, context.read_options(), context.stats())) {
-        for (io::Document& row : io::RowsOf(io::ParseCbor(bytes))) {
+        for (print::Document& row : print::RowsOf(print::ParseCbor(bytes))) {
           if (call.each) {
             row.keys.insert(row.keys.begin(),
                             {{.scalar = std::string("start")}, {.scalar = std::string("stop")}});
@@ -124,7 +124,7 @@ struct RunHandlerCommand {
         }
       }
       CancelTimeout();
-      io::Tabulate(rows, sink);
+      print::Tabulate(rows, sink);
     });
   }
 };
@@ -153,13 +153,13 @@ struct CallCommand {
     GuardOffer(context, call.method);
     context.Print([&](client::ResultSink& sink) {
       Cluster& cluster = context.cluster();
-      std::vector<io::Document> rows;
+      std::vector<print::Document> rows;
       for (const client::Outcome& reply :
            client::CallMethod(cluster, call, context.read_options(), context.stats())) {
-        rows.push_back(io::RowsOf(files->ReadReply(call.method, reply.bytes)).front());
+        rows.push_back(print::RowsOf(files->ReadReply(call.method, reply.bytes)).front());
       }
       CancelTimeout();
-      io::Tabulate(rows, sink);
+      print::Tabulate(rows, sink);
     });
   }
 };

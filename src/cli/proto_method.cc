@@ -26,10 +26,10 @@ void AddFile(const proto::FileDescriptor& file, proto::FileDescriptorSet& set) {
   file.CopyTo(set.add_file());
 }
 
-io::Document ReadMessage(const proto::Message& message);
+print::Document ReadMessage(const proto::Message& message);
 
 // `index` is -1 unless the field is repeated.
-io::Document ReadField(const proto::Message& message, const Field* field, int index) {
+print::Document ReadField(const proto::Message& message, const Field* field, int index) {
   const proto::Reflection& in = *message.GetReflection();
 #define HARROW_GET(Type) \
   (index < 0 ? in.Get##Type(message, field) : in.GetRepeated##Type(message, field, index))
@@ -58,16 +58,16 @@ io::Document ReadField(const proto::Message& message, const Field* field, int in
 #undef HARROW_GET
 }
 
-io::Document ReadMessage(const proto::Message& message) {
-  io::Document record{io::Document::Kind::kRecord};
+print::Document ReadMessage(const proto::Message& message) {
+  print::Document record{print::Document::Kind::kRecord};
   const proto::Reflection& in = *message.GetReflection();
   for (int i = 0; i < message.GetDescriptor()->field_count(); ++i) {
     const Field* field = message.GetDescriptor()->field(i);
-    io::Document value;
+    print::Document value;
     if (field->is_repeated()) {
-      value.kind = field->is_map() ? io::Document::Kind::kMap : io::Document::Kind::kList;
+      value.kind = field->is_map() ? print::Document::Kind::kMap : print::Document::Kind::kList;
       for (int k = 0; k < in.FieldSize(message, field); ++k) {
-        io::Document item = ReadField(message, field, k);
+        print::Document item = ReadField(message, field, k);
         field->is_map() ? value.Add(item.items[0], item.items[1])
                         : value.items.push_back(std::move(item));
       }
@@ -161,7 +161,7 @@ std::string ProtoFiles::RequestFromJson(const std::string& method, const std::st
   return request->SerializeAsString();
 }
 
-io::Document ProtoFiles::ReadReply(const std::string& method, const std::string& bytes) const {
+print::Document ProtoFiles::ReadReply(const std::string& method, const std::string& bytes) const {
   proto::DynamicMessageFactory factory;
   const std::unique_ptr<proto::Message> reply(
       factory.GetPrototype(Find(method).output_type())->New());

@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <string>
 
-#include "io/document.h"
+#include "print/document.h"
 
 namespace harrow::cli {
 
@@ -24,7 +24,7 @@ class ProtoFiles {
   std::string RequestFromJson(const std::string& method, const std::string& json) const;
 
   // A record with every field, in order. One that is absent is NULL.
-  io::Document ReadReply(const std::string& method, const std::string& bytes) const;
+  print::Document ReadReply(const std::string& method, const std::string& bytes) const;
 
  private:
   const google::protobuf::MethodDescriptor& Find(const std::string& method) const;

@@ -1,7 +1,7 @@
+#include "admin/listings.h"
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "client/read.h"
-#include "tasks/listings.h"
 
 namespace harrow::cli {
 namespace {
@@ -38,7 +38,7 @@ struct CatCommand {
 
   void Declare(CLI::App& app) { app.add_option("FILE", path, "An HFile of version 3")->required(); }
 
-  void Run(Context& context) const { context.Print(std::bind_front(tasks::ListHFile, path)); }
+  void Run(Context& context) const { context.Print(std::bind_front(admin::ListHFile, path)); }
 };
 
 }  // namespace

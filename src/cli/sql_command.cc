@@ -2,24 +2,24 @@
 #include "cli/commands.h"
 #include "cli/prompt.h"
 #include "client/statement.h"
-#include "io/width.h"
-#include "sql/spot.h"
+#include "print/width.h"
+#include "sql/source_span.h"
 
 namespace harrow::cli {
 namespace {
 
-// The line of the statement that holds the spot, or a part of it, with a mark below.
-std::string Underlined(std::string_view statement, sql::Spot spot) {
+// The line of the statement that holds the span, or a part of it, with a mark below.
+std::string Underlined(std::string_view statement, sql::SourceSpan span) {
   constexpr size_t kContextBytes = 36;
   const auto whole_character = [&](size_t at) {
     while (at < statement.size() && (statement[at] & 0xC0) == 0x80) ++at;
     return at;
   };
-  const size_t start = std::min(spot.start, statement.size());
+  const size_t start = std::min(span.start, statement.size());
   const size_t line_start = statement.substr(0, start).find_last_of("\r\n") + 1;
   const size_t line_end = std::min(statement.find_first_of("\r\n", start), statement.size());
   const size_t end =
-      std::min(whole_character(start + std::min(spot.size, kContextBytes)), line_end);
+      std::min(whole_character(start + std::min(span.size, kContextBytes)), line_end);
   const size_t from = whole_character(start - std::min(start - line_start, kContextBytes));
   const size_t to = std::min(whole_character(end + kContextBytes), line_end);
   const auto shown = [&](size_t first, size_t last) {
@@ -30,8 +30,8 @@ std::string Underlined(std::string_view statement, sql::Spot spot) {
   const std::string before =
       (from > line_start ? "  …" : "  ") + shown(std::min(from, start), start);
   return fmt::format("{}{}{}\n{}{}", before, shown(start, to), to < line_end ? "…" : "",
-                     std::string(io::Width(before), ' '),
-                     std::string(std::max<size_t>(io::Width(shown(start, end)), 1), '^'));
+                     std::string(print::Width(before), ' '),
+                     std::string(std::max<size_t>(print::Width(shown(start, end)), 1), '^'));
 }
 
 struct SqlCommand {
@@ -50,7 +50,7 @@ struct SqlCommand {
       try {
         RunParsed(context, sql::Parse(text));
       } catch (const sql::ErrorAt& error) {
-        Fail(error.code(), "{}\n{}", error.what(), Underlined(text, error.spot()));
+        Fail(error.code(), "{}\n{}", error.what(), Underlined(text, error.span()));
       }
     };
     statement ? execute(*statement) : ReadStatements(context, execute);
@@ -58,9 +58,9 @@ struct SqlCommand {
 
   void RunParsed(Context& context, sql::Statement parsed) const {
     if (parsed.verb == sql::Verb::kDelete) {
-      return RunSweep(context,
-                      {.table = client::TableOf(context.cluster(), parsed), .where = parsed.where},
-                      dry_run ? client::SweepMode::kDryRun : client::SweepMode::kDelete);
+      return RunBulk(context,
+                     {.table = client::TableOf(context.cluster(), parsed), .where = parsed.where},
+                     dry_run ? client::BulkMode::kDryRun : client::BulkMode::kDelete);
     }
     if (dry_run && parsed.verb == sql::Verb::kDeclare) {
       Fail(Code::kUsage, "--dry-run is for DELETE");

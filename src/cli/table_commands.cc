@@ -1,7 +1,7 @@
+#include "admin/edits.h"
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "index/verify.h"
-#include "tasks/edits.h"
 
 namespace harrow::cli {
 namespace {
@@ -26,7 +26,7 @@ struct CreateCommand {
   void Run(Context& context) {
     for (std::string& name : families) name = Unescape(name);
     for (std::string& key : splits) key = Unescape(key);
-    const TableLayout layout = tasks::LayoutOf(
+    const TableLayout layout = admin::LayoutOf(
         families, splits, versions, ttl_seconds == 0 ? std::nullopt : std::optional(ttl_seconds));
     context.cluster().Create(table, layout);
   }

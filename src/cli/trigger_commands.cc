@@ -1,13 +1,13 @@
+#include "admin/listings.h"
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "client/plugins.h"
-#include "tasks/listings.h"
 
 namespace harrow::cli {
 namespace {
 
 void ShowTriggers(Context& context, const std::string& table) {
-  context.Print(std::bind_front(tasks::ListTriggers, context.cluster().Open(table)->info()));
+  context.Print(std::bind_front(admin::ListTriggers, context.cluster().Open(table)->info()));
 }
 
 struct SwitchTriggersCommand {

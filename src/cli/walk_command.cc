@@ -3,8 +3,8 @@
 #include "cli/crash_guard.h"
 #include "client/unknown_column.h"
 #include "client/walk.h"
-#include "io/json_text.h"
-#include "io/steps_file.h"
+#include "load/steps_file.h"
+#include "print/json_text.h"
 #include "walk/label.h"
 #include "walk/walker.h"
 
@@ -68,7 +68,7 @@ struct WalkCommand {
     if (!steps_file && !walk.hops) Fail(Code::kUsage, "give --hops, or --steps");
     std::ranges::transform(starts, std::back_inserter(walk.starts), Unescape);
     if (!steps_file && step.source.empty()) step.source = EdgeFamily(context.cluster());
-    walk.steps = steps_file ? io::ReadSteps(*steps_file) : std::vector{step};
+    walk.steps = steps_file ? load::ReadSteps(*steps_file) : std::vector{step};
     for (Walk::Step& each : walk.steps) {
       if (each.table.empty()) each.table = table;
       if (each.layout == Walk::Layout::kPlugin) {
@@ -114,7 +114,7 @@ struct WalkCommand {
 
   static std::string JsonList(std::span<const std::string_view> path) {
     std::string json = "[";
-    for (const std::string_view vertex : path) (json += io::JsonString(vertex)) += ',';
+    for (const std::string_view vertex : path) (json += print::JsonString(vertex)) += ',';
     json.back() = ']';
     return json;
   }

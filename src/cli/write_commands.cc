@@ -1,6 +1,6 @@
+#include "admin/edits.h"
 #include "cli/arguments.h"
 #include "cli/commands.h"
-#include "tasks/edits.h"
 
 namespace harrow::cli {
 namespace {
@@ -29,7 +29,7 @@ struct MutateCommand {
 
   void Run(Context& context) const {
     const std::string name = column.value_or("");
-    const Mutation mutation = tasks::MutationOf(
+    const Mutation mutation = admin::MutationOf(
         row, name, put ? std::optional<std::string_view>(value) : std::nullopt, timestamp);
     if (column) CheckFamilyName(mutation.family);  // An empty argument must not mean the row.
     context.cluster().Write(table, {&mutation, 1});

@@ -8,8 +8,8 @@
 #include "base/allowance.h"
 #include "base/byte_reader.h"
 #include "base/escape.h"
-#include "host/wire.h"
-#include "scan/vector.h"
+#include "column/vector.h"
+#include "protocol/wire.h"
 
 namespace harrow::client {
 namespace {

@@ -12,7 +12,7 @@ Finisher::Finisher(const sql::Plan& plan, std::vector<SortGuess> guesses, size_t
       evaluator_(plan.expressions, inputs_),
       guesses_(std::move(guesses)),
       row_(plan.labels.size()) {
-  std::vector<exec::RowSorter::Key> keys;
+  std::vector<pipeline::RowSorter::Key> keys;
   keys.reserve(plan.order.size());
   memory_bytes /= 1 + std::ranges::count(guesses_, true, &SortGuess::check_dates);
   for (size_t i = 0; i < plan.order.size(); ++i) {
@@ -51,7 +51,7 @@ bool Finisher::AddBatch(size_t rows) {
 }
 
 void Finisher::AddSome(Rows rows) {
-  exec::Selection passed{rows, evaluator_.Begin(0).id};
+  expr::Selection passed{rows, evaluator_.Begin(0).id};
   std::vector<const Vector*> columns;
   columns.reserve(plan_.columns.size());
   try {

@@ -8,8 +8,8 @@
 
 #include "client/fan_out.h"
 #include "client/result_sink.h"
-#include "exec/evaluator.h"
-#include "exec/row_sorter.h"
+#include "expr/evaluator.h"
+#include "pipeline/row_sorter.h"
 #include "sql/planner.h"
 
 namespace harrow::client {
@@ -57,11 +57,11 @@ class Finisher {
   const sql::Plan& plan_;
   ResultSink& sink_;
   std::vector<Vector> inputs_;
-  exec::Evaluator evaluator_;
+  expr::Evaluator evaluator_;
   std::vector<SortGuess> guesses_;
   std::vector<functions::Census> from_servers_;  // By key, if pages hold only their top rows.
   std::map<size_t, Sorter> dates_;               // By key.
-  std::optional<exec::RowSorter> sorter_;
+  std::optional<pipeline::RowSorter> sorter_;
   Row row_;
   uint64_t passed_ = 0;
 };

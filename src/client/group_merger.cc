@@ -3,7 +3,7 @@
 #include <future>
 #include <thread>
 
-#include "exec/split_groups.h"
+#include "aggregate/split_groups.h"
 
 namespace harrow::client {
 namespace {
@@ -34,10 +34,11 @@ void GroupMerger::Add(const pb::Reply& page) {
     return MergeInto(lanes_[0], page);
   }
   const size_t first = turn_++;
-  if (query_.outputs().empty() || std::ranges::any_of(query_.aggregates(), exec::NeedsValues)) {
+  if (query_.outputs().empty() ||
+      std::ranges::any_of(query_.aggregates(), aggregate::NeedsValues)) {
     return MergeInto(lanes_[first % lanes_.size()], page);
   }
-  const std::vector<pb::Reply> parts = exec::SplitGroups(query_, page, lanes_.size());
+  const std::vector<pb::Reply> parts = aggregate::SplitGroups(query_, page, lanes_.size());
   for (size_t i = first; i < first + parts.size(); ++i) {
     MergeInto(lanes_[i % parts.size()], parts[i % parts.size()]);
   }

@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "exec/group_table.h"
+#include "aggregate/group_table.h"
 
 namespace harrow::client {
 
@@ -21,7 +21,7 @@ class GroupMerger {
   // Safe from several threads.
   void Add(const pb::Reply& page);
 
-  // Hands over all the groups, for exec::ReadSortedGroups().
+  // Hands over all the groups, for aggregate::ReadSortedGroups().
   std::vector<Sorter*> Finish();
 
  private:
@@ -29,7 +29,7 @@ class GroupMerger {
     explicit Lane(size_t bytes) : sorter(bytes) {}
 
     std::mutex mutex;
-    std::optional<exec::GroupTable> table;
+    std::optional<aggregate::GroupTable> table;
     Sorter sorter;
   };
 

@@ -4,18 +4,18 @@
 
 #include "base/byte_reader.h"
 #include "host/index_table.h"
-#include "host/wire.h"
+#include "protocol/wire.h"
 
 namespace harrow::client {
 namespace {
 
 constexpr size_t kMaxEntryRanges = 20'000;
 
-std::string ObstacleTo(const sql::IndexedValues& wanted, const sql::Plan& plan,
-                       const ReadOptions& options) {
+std::string WhyUnusable(const sql::IndexedValues& wanted, const sql::Plan& plan,
+                        const ReadOptions& options) {
   if (!options.use_index) return "--no-index was given";
   if (options.path == pb::CLIENT) return "--path client was given";
-  if (!wanted.values) return wanted.obstacle;
+  if (!wanted.values) return wanted.scan_reason;
   if (wanted.values->size() > kMaxEntryRanges) return "the condition lists too many values";
   if (std::ranges::all_of(plan.ranges, &KeyRange::IsOneRow)) return "the condition names its rows";
   return "";
@@ -37,20 +37,20 @@ Reach LookUp(Table& table, const sql::Plan& plan, const ReadOptions& options, St
   stats.index_choice.clear();
   for (const sql::IndexedValues& wanted : plan.indexed) {
     pb::Hits hits;
-    hits.set_obstacle(ObstacleTo(wanted, plan, options));
-    if (hits.obstacle().empty() && wanted.values) {
+    hits.set_scan_reason(WhyUnusable(wanted, plan, options));
+    if (hits.scan_reason().empty() && wanted.values) {
       hits = Probe(table, wanted.index, *wanted.values, options);
     }
     KeyRanges gaps;
     std::ranges::transform(hits.gaps(), std::back_inserter(gaps), FromWire);
     gaps = Intersect(gaps, plan.ranges);
-    if (hits.obstacle().empty() && !gaps.empty() && gaps == plan.ranges) {
-      hits.set_obstacle("it may have missed writes, and has yet to catch up");
+    if (hits.scan_reason().empty() && !gaps.empty() && gaps == plan.ranges) {
+      hits.set_scan_reason("it may have missed writes, and has yet to catch up");
     }
-    if (!hits.obstacle().empty()) {
+    if (!hits.scan_reason().empty()) {
       stats.index_choice +=
           fmt::format("{}{} is not used: {}", stats.index_choice.empty() ? "" : "; ",
-                      ColumnOf(wanted.index), hits.obstacle());
+                      ColumnOf(wanted.index), hits.scan_reason());
       continue;
     }
     std::vector<KeyRange> rows;

@@ -3,7 +3,7 @@
 #include "base/escape.h"
 #include "base/numeral.h"
 #include "client/sample.h"
-#include "exec/evaluator.h"
+#include "expr/evaluator.h"
 #include "functions/encodings.h"
 #include "sql/row_binder.h"
 
@@ -34,9 +34,9 @@ class DeclaredSample {
     inputs_.front().Set(0, row);
     ++tried;
     try {
-      const exec::Selection one = evaluator_->Begin(1);
+      const expr::Selection one = evaluator_->Begin(1);
       evaluator_->Evaluate(value_, one);
-      const std::string bytes = Spell(evaluator_->Evaluate(stored_, one).Get(0), "");
+      const std::string bytes = ValueToText(evaluator_->Evaluate(stored_, one).Get(0), "");
       if (!bytes.empty()) stored.push_back(bytes);
     } catch (const Error& error) {
       if (failed++ == 0) first_failure = error.what();
@@ -53,7 +53,7 @@ class DeclaredSample {
   uint32_t stored_ = 0;
   uint32_t value_ = 0;
   std::vector<Vector> inputs_;
-  std::optional<exec::Evaluator> evaluator_;
+  std::optional<expr::Evaluator> evaluator_;
 };
 
 // For values that decode, but would read better in another way.

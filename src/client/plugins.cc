@@ -6,7 +6,7 @@
 #include "base/file.h"
 #include "confined/plugin.h"
 #include "host/errors.h"
-#include "host/wire.h"
+#include "protocol/wire.h"
 
 namespace harrow::client {
 namespace {
@@ -65,7 +65,7 @@ void AddTrigger(const std::string& name, const TableInfo& table, pb::Plugin& plu
 }
 
 template <class Kind>
-plugin::Provider& Fetch(Cluster& cluster, const std::string& table, const pb::Plugin& entry) {
+plugin::Provider& Fetch(TableReader& cluster, const std::string& table, const pb::Plugin& entry) {
   if (Kind* loaded = Kind::Find(entry.hash())) return *loaded;
   const std::string binary = cluster.FetchPlugin(table, entry);
   if (plugin::HashOf(binary) != entry.hash()) {
@@ -141,7 +141,7 @@ const pb::Plugin* FindPlugin(const TableInfo& table, std::string_view offer) {
   return nullptr;
 }
 
-void UsePlugin(Cluster& cluster, const TableInfo& table, const std::string& offer,
+void UsePlugin(TableReader& cluster, const TableInfo& table, const std::string& offer,
                const std::function<void(const pb::Task&, plugin::Provider&)>& work) {
   const pb::Plugin* entry = FindPlugin(table, offer);
   if (entry == nullptr) FailNoOffer(table, offer);

@@ -27,7 +27,7 @@ void SwitchTriggers(Cluster& cluster, const std::string& table,
 const pb::Plugin* FindPlugin(const TableInfo& table, std::string_view offer);
 
 // Calls `work` with the plugin that has the handler or method. Its failures gain its name.
-void UsePlugin(Cluster& cluster, const TableInfo& table, const std::string& offer,
+void UsePlugin(TableReader& cluster, const TableInfo& table, const std::string& offer,
                const std::function<void(const pb::Task&, plugin::Provider&)>& work);
 
 // Starts `work` again if a plugin is replaced under it.

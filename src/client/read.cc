@@ -1,11 +1,11 @@
 #include "client/read.h"
 
+#include "aggregate/sorted_groups.h"
 #include "base/escape.h"
 #include "client/finisher.h"
 #include "client/group_merger.h"
 #include "client/look_up.h"
 #include "client/unknown_column.h"
-#include "exec/sorted_groups.h"
 
 namespace harrow::client {
 namespace {
@@ -68,7 +68,7 @@ class PlanRun {
 
   void FeedGroups(Finisher& finisher) {
     seen_.Check(table_, options_, stats_);
-    exec::ReadSortedGroups(query(), sorters_, finisher.inputs(), [&](size_t rows) {
+    aggregate::ReadSortedGroups(query(), sorters_, finisher.inputs(), [&](size_t rows) {
       options_.deadline.Check();
       return finisher.AddBatch(rows);
     });

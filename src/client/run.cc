@@ -4,8 +4,8 @@
 #include "base/escape.h"
 #include "client/plugins.h"
 #include "client/unknown_column.h"
-#include "host/wire.h"
 #include "plugin/handler.h"
+#include "protocol/wire.h"
 #include "sql/planner.h"
 
 namespace harrow::client {
@@ -62,7 +62,7 @@ sql::Plan PlanHandler(const HandlerCall& call, const TableInfo& table, const pb:
   return PlanScan(task, provider.MakeHandler(task, kReduce)->Wants(), call, table);
 }
 
-std::vector<Outcome> RunHandler(Cluster& cluster, const HandlerCall& call,
+std::vector<Outcome> RunHandler(TableReader& cluster, const HandlerCall& call,
                                 const ReadOptions& options, Stats& stats) {
   const Allowance allowance(options.deadline, options.memory_bytes);
   std::vector<Outcome> results;
@@ -94,7 +94,7 @@ std::vector<Outcome> RunHandler(Cluster& cluster, const HandlerCall& call,
   return results;
 }
 
-std::vector<Outcome> CallMethod(Cluster& cluster, const MethodCall& call,
+std::vector<Outcome> CallMethod(TableReader& cluster, const MethodCall& call,
                                 const ReadOptions& options, Stats& stats) {
   if (call.method.find('.') == std::string::npos) {
     Fail(Code::kUsage, "name the method as Service.method, not {}", Quote(call.method));

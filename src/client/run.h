@@ -31,7 +31,7 @@ sql::Plan PlanHandler(const HandlerCall& call, const TableInfo& table, const pb:
                       plugin::Provider& provider);
 
 // Returns the reducer's result in CBOR: one, or one for each page.
-std::vector<Outcome> RunHandler(Cluster& cluster, const HandlerCall& call,
+std::vector<Outcome> RunHandler(TableReader& cluster, const HandlerCall& call,
                                 const ReadOptions& options, Stats& stats);
 
 struct MethodCall {
@@ -45,7 +45,7 @@ struct MethodCall {
 };
 
 // Returns each region's reply, in key order.
-std::vector<Outcome> CallMethod(Cluster& cluster, const MethodCall& call,
+std::vector<Outcome> CallMethod(TableReader& cluster, const MethodCall& call,
                                 const ReadOptions& options, Stats& stats);
 
 }  // namespace harrow::client

@@ -5,15 +5,15 @@
 #include "base/allowance.h"
 #include "base/escape.h"
 #include "base/names.h"
+#include "client/bulk_delete.h"
 #include "client/explain.h"
 #include "client/misfits.h"
-#include "client/sweep.h"
 #include "sql/calls.h"
 #include "sql/tokens.h"
 
 namespace harrow::client {
 
-std::string TableOf(Cluster& cluster, const sql::Statement& statement) {
+std::string TableOf(TableReader& cluster, const sql::Statement& statement) {
   if (!statement.dotted) return TableName(statement.table);
   std::string dotted = statement.table;
   const size_t dot = dotted.find(':');
@@ -40,8 +40,8 @@ void RunStatement(Cluster& cluster, sql::Statement statement, const ReadOptions&
   }
   const std::string name = TableOf(cluster, statement);
   if (verb == sql::Verb::kDelete) {
-    return Sweep(cluster, {.table = name, .where = statement.where}, SweepMode::kDelete, options,
-                 stats, sink);
+    return BulkDelete(cluster, {.table = name, .where = statement.where}, BulkMode::kDelete,
+                      options, stats, sink);
   }
   const std::unique_ptr<Table> table = cluster.Open(name);
   if (verb == sql::Verb::kDeclare) {
@@ -57,7 +57,7 @@ void RunStatement(Cluster& cluster, sql::Statement statement, const ReadOptions&
   Explain(*table, plan, verb == sql::Verb::kAnalyze, options, stats, sink);
 }
 
-void AssumeDeclarations(Cluster& cluster, std::string_view script) {
+void AssumeDeclarations(TableReader& cluster, std::string_view script) {
   if (sql::IsBlank(script)) Fail(Code::kInvalid, "the schema has no DECLARE TABLE statement");
   while (!sql::IsBlank(script)) {
     const size_t size = sql::StatementSize(script);

@@ -5,13 +5,13 @@
 namespace harrow::client {
 
 // The name of the table that the statement means.
-std::string TableOf(Cluster& cluster, const sql::Statement& statement);
+std::string TableOf(TableReader& cluster, const sql::Statement& statement);
 
 // A DELETE gives how many rows and cells it took. A DECLARE gives nothing, not even labels.
 void RunStatement(Cluster& cluster, sql::Statement statement, const ReadOptions& options,
                   Stats& stats, ResultSink& sink);
 
 // Has the DECLARE TABLE statements of a script hold for this client alone.
-void AssumeDeclarations(Cluster& cluster, std::string_view script);
+void AssumeDeclarations(TableReader& cluster, std::string_view script);
 
 }  // namespace harrow::client

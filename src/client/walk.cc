@@ -5,7 +5,7 @@
 #include "client/plugins.h"
 #include "client/run.h"
 #include "client/unknown_column.h"
-#include "host/wire.h"
+#include "protocol/wire.h"
 #include "sql/pruning.h"
 #include "walk/plan.h"
 #include "walk/table_peers.h"
@@ -17,7 +17,8 @@ namespace {
 // Adds what only a client has: SQL, plugins and the tables' descriptions.
 class WalkPlanner : public walk::Planner {
  public:
-  WalkPlanner(Cluster& cluster, walk::TablePeers& tables) : cluster_(cluster), tables_(tables) {}
+  WalkPlanner(TableReader& cluster, walk::TablePeers& tables)
+      : cluster_(cluster), tables_(tables) {}
 
   // Throws kInvalid unless the walk has borne out the names that its plan took on trust. Those
   // then count as seen, so that no note is made of them.
@@ -99,7 +100,7 @@ class WalkPlanner : public walk::Planner {
   }
 
  private:
-  Cluster& cluster_;
+  TableReader& cluster_;
   walk::TablePeers& tables_;
   std::vector<std::pair<std::string, sql::LooseNames>> names_;  // With the table of each.
 };
@@ -116,7 +117,7 @@ struct Asked {
   bool has_servers = true;
 };
 
-Asked AskServer(Cluster& cluster, const pb::Request& request, Deadline deadline, Stats& stats) {
+Asked AskServer(TableReader& cluster, const pb::Request& request, Deadline deadline, Stats& stats) {
   const pb::Walk& plan = request.walk();
   if (request.path() == pb::CLIENT || plan.steps().empty()) return {};
   const std::string& table = plan.steps(0).read().table();
@@ -154,7 +155,7 @@ void AddUp(const pb::Walked& walked, Stats& stats) {
 
 }  // namespace
 
-pb::Walked RunWalk(Cluster& cluster, const Walk& walk, const ReadOptions& options, Stats& stats,
+pb::Walked RunWalk(TableReader& cluster, const Walk& walk, const ReadOptions& options, Stats& stats,
                    const walk::FoundSink& sink) {
   const Allowance allowance(options.deadline, options.memory_bytes);
   pb::Walked walked = RetryIfReplaced(options.deadline, "the walk", [&] {

@@ -54,7 +54,7 @@ class Plugin::Remote : public plugin::Handler {
     return wanted;
   }
 
-  void Fold(exec::PassedRows rows) override {
+  void Fold(pipeline::PassedRows rows) override {
     Writer request = Ask(kFold);
     request.Number(rows.size());
     for (const harrow_row& row : rows) {
@@ -71,7 +71,7 @@ class Plugin::Remote : public plugin::Handler {
   std::string Save() override { return CallForText(*child_, Ask(kSave)); }
 
   void Reduce(std::string_view state) override {
-    child_->Call(Writer().Number(kReduce).Bytes(exec::BytesOf(state)));
+    child_->Call(Writer().Number(kReduce).Bytes(pipeline::BytesOf(state)));
   }
 
   std::string Finish() override { return CallForText(*child_, Ask(kFinish)); }

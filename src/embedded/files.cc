@@ -46,7 +46,7 @@ void Files::Change(const Catalog& catalog, const std::function<void()>& work) co
   OnDisk([&] { std::filesystem::create_directories(folder_); });
   const File lock = File::Open(lock_, O_RDWR | O_CREAT, Mode());
   if (TEMP_FAILURE_RETRY(flock(lock.descriptor(), LOCK_EX)) != 0) FailSystem("lock", lock.name());
-  const auto sweep = [&] { OnDisk([&] { Sweep(catalog); }); };
+  const auto sweep = [&] { OnDisk([&] { RemoveOrphans(catalog); }); };
   try {
     work();
   } catch (const Error&) {
@@ -56,7 +56,7 @@ void Files::Change(const Catalog& catalog, const std::function<void()>& work) co
   sweep();
 }
 
-void Files::Sweep(const Catalog& catalog) const {
+void Files::RemoveOrphans(const Catalog& catalog) const {
   for (const std::filesystem::path& path : std::filesystem::directory_iterator(folder_)) {
     int64_t id = 0;
     if (absl::SimpleAtoi(path.stem().native(), &id) && path == PathOf(id) && !catalog.HasFile(id)) {

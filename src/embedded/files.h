@@ -47,7 +47,7 @@ class Files {
  private:
   std::filesystem::path PathOf(int64_t id) const;
   mode_t Mode() const;
-  void Sweep(const Catalog& catalog) const;
+  void RemoveOrphans(const Catalog& catalog) const;
 
   std::filesystem::path folder_;
   std::filesystem::path lock_;

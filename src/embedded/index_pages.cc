@@ -6,7 +6,7 @@
 #include "base/byte_reader.h"
 #include "base/sorter.h"
 #include "host/index_table.h"
-#include "host/wire.h"
+#include "protocol/wire.h"
 #include "scan/merger.h"
 
 namespace harrow::embedded {
@@ -104,7 +104,7 @@ pb::Hits FindHits(Region& entries, const pb::LookUp& look_up, uint64_t blocks) {
     return ++count <= limit;
   });
   if (count > limit) {
-    hits.set_obstacle(fmt::format("it has over {} hits, so a scan is quicker", limit));
+    hits.set_scan_reason(fmt::format("it has over {} hits, so a scan is quicker", limit));
   }
   return hits;
 }

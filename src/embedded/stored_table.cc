@@ -11,8 +11,8 @@
 #include "hfile/cell_decoder.h"
 #include "host/errors.h"
 #include "host/index_table.h"
-#include "region/serve.h"
 #include "scan/held_block.h"
+#include "serve/serve.h"
 
 namespace harrow::embedded {
 namespace {
@@ -170,14 +170,14 @@ pb::Hits StoredTable::LookUp(pb::LookUp look_up) {
     if (!std::ranges::equal(entry_.files, dynamic_cast<StoredTable&>(*now).entry_.files, {}, kId,
                             kId)) {
       pb::Hits none;
-      none.set_obstacle("the table's files have changed since the statement began");
+      none.set_scan_reason("the table's files have changed since the statement began");
       return none;
     }
     return FindHits(dynamic_cast<Region&>(*entries), look_up, FileBytes() / kBlockBytes);
   } catch (const Error& error) {
     if (error.code() != Code::kNotFound) throw;
     pb::Hits none;
-    none.set_obstacle("it has been dropped or replaced");
+    none.set_scan_reason("it has been dropped or replaced");
     return none;
   }
 }

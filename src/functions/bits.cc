@@ -35,8 +35,9 @@ Decimal ShiftLeft(Decimal number, int64_t count) {
 
 template <class Operation>
 Function Bitwise(std::string name) {
-  return {std::move(name), "nn", 'n',
-          Each([](Decimal a, Decimal b) { return Decimal{Operation()(BitsOf(a), BitsOf(b))}; })};
+  return {std::move(name), {kExact, kExact}, kExact, Each([](Decimal a, Decimal b) {
+            return Decimal{Operation()(BitsOf(a), BitsOf(b))};
+          })};
 }
 
 }  // namespace
@@ -46,15 +47,18 @@ std::vector<Function> BitFunctions() {
       Bitwise<std::bit_and<>>("bitand"),
       Bitwise<std::bit_or<>>("bitor"),
       Bitwise<std::bit_xor<>>("bitxor"),
-      {"bitnot", "n", 'n', Each([](Decimal x) { return Decimal{~BitsOf(x)}; })},
-      {"shiftleft", "nn", 'n', Each(ShiftLeft)},
-      {"shiftright", "nn", 'n',
-       Each([](Decimal x, int64_t count) { return Decimal{BitsOf(x) >> Places(count)}; })},
-      {"shiftrightunsigned", "nn", 'n',
-       Each([](Decimal x, int64_t count) { return Decimal{UnsignedBitsOf(x) >> Places(count)}; })},
-      {"getbit", "nn", 'n',
-       Each([](Decimal x, int64_t place) { return Decimal{BitsOf(x) >> Places(place) & 1}; })},
-      {"bit_count", "n", 'n', Each([](Decimal x) {
+      {"bitnot", {kExact}, kExact, Each([](Decimal x) { return Decimal{~BitsOf(x)}; })},
+      {"shiftleft", {kExact, kExact}, kExact, Each(ShiftLeft)},
+      {"shiftright", {kExact, kExact}, kExact, Each([](Decimal x, int64_t count) {
+         return Decimal{BitsOf(x) >> Places(count)};
+       })},
+      {"shiftrightunsigned", {kExact, kExact}, kExact, Each([](Decimal x, int64_t count) {
+         return Decimal{UnsignedBitsOf(x) >> Places(count)};
+       })},
+      {"getbit", {kExact, kExact}, kExact, Each([](Decimal x, int64_t place) {
+         return Decimal{BitsOf(x) >> Places(place) & 1};
+       })},
+      {"bit_count", {kExact}, kExact, Each([](Decimal x) {
          const Int128 bits = UnsignedBitsOf(x);
          return Decimal{std::popcount(static_cast<uint64_t>(bits)) +
                         std::popcount(static_cast<uint64_t>(bits >> 64))};

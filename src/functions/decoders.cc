@@ -29,7 +29,9 @@ Word<kWidth> LoadWord(Text bytes) {
 template <size_t kAt>
 Function IntegerDecoder() {
   static constexpr IntegerForm kForm = kIntegerForms[kAt];
-  return {fmt::format("to_{}", kForm.name), "b", 'n',
+  return {fmt::format("to_{}", kForm.name),
+          {kBytes},
+          kExact,
           Each([](Call& call, Text bytes) -> Maybe<Decimal> {
             if (bytes.size() != kForm.width) return WrongSize(call, bytes, kForm.name);
             const auto word = LoadWord<kForm.width, kForm.little_endian>(bytes);
@@ -47,7 +49,9 @@ std::vector<Function> IntegerDecoders(std::index_sequence<kAt...>) {
 
 template <class Real, bool kLittleEndian>
 Function RealDecoder(Text form) {
-  return {fmt::format("to_{}", form), "b", 'f',
+  return {fmt::format("to_{}", form),
+          {kBytes},
+          kReal,
           Each([form](Call& call, Text bytes) -> Maybe<double> {
             if (bytes.size() != sizeof(Real)) return WrongSize(call, bytes, form);
             return std::bit_cast<Real>(LoadWord<sizeof(Real), kLittleEndian>(bytes));
@@ -145,27 +149,28 @@ struct ParseWithFormat {
 
 std::vector<Function> Decoders() {
   std::vector<Function> all = IntegerDecoders(std::make_index_sequence<kIntegerForms.size()>());
-  all.insert(all.end(), {
-                            RealDecoder<double, false>("double"),
-                            RealDecoder<float, false>("float"),
-                            RealDecoder<double, true>("double_le"),
-                            RealDecoder<float, true>("float_le"),
-                            {"to_boolean", "b", 'B', Each(ReadBoolean)},
-                            {"to_bigdecimal", "b", 'n', Each(ReadBigDecimal)},
-                            {"_exact", "t", 'n', ShortNumbersOr(INT32_MAX, Each(ParseExact))},
-                            {"_integer", "t", 'n', ShortNumbersOr(0, Each(ParseInteger))},
-                            {"_real", "t", 'f', Each([](Call& call, Text text) {
-                               return OrBad(call, text, ParseDouble(text), "is not a number");
-                             })},
-                            {"_boolean", "t", 'B', Each(ParseBoolean)},
-                            {"_date", "t", 'd', Each(CheckDate)},
-                            {"_time", "t", 'c', Each([](Call& call, Text text) {
-                               return OrBad(call, text, ParseTime(text),
-                                            "is not a time of the form YYYY-MM-DD HH:MM:SS");
-                             })},
-                            {"strptime", "tt", 'c', Each(ParseWithFormat())},
-                            {"to_vlong", "b", 'n', Each(ReadVLong)},
-                        });
+  all.insert(all.end(),
+             {
+                 RealDecoder<double, false>("double"),
+                 RealDecoder<float, false>("float"),
+                 RealDecoder<double, true>("double_le"),
+                 RealDecoder<float, true>("float_le"),
+                 {"to_boolean", {kBytes}, kBoolean, Each(ReadBoolean)},
+                 {"to_bigdecimal", {kBytes}, kExact, Each(ReadBigDecimal)},
+                 {"_exact", {kText}, kExact, ShortNumbersOr(INT32_MAX, Each(ParseExact))},
+                 {"_integer", {kText}, kExact, ShortNumbersOr(0, Each(ParseInteger))},
+                 {"_real", {kText}, kReal, Each([](Call& call, Text text) {
+                    return OrBad(call, text, ParseDouble(text), "is not a number");
+                  })},
+                 {"_boolean", {kText}, kBoolean, Each(ParseBoolean)},
+                 {"_date", {kText}, kDate, Each(CheckDate)},
+                 {"_time", {kText}, kClock, Each([](Call& call, Text text) {
+                    return OrBad(call, text, ParseTime(text),
+                                 "is not a time of the form YYYY-MM-DD HH:MM:SS");
+                  })},
+                 {"strptime", {kText, kText}, kClock, Each(ParseWithFormat())},
+                 {"to_vlong", {kBytes}, kExact, Each(ReadVLong)},
+             });
   return all;
 }
 

@@ -20,7 +20,7 @@ std::vector<Function> JsonFunctions();
 std::vector<Function> NumberFunctions();
 std::vector<Function> TimeFunctions();
 std::vector<Function> ZoneFunctions();
-std::vector<Function> CarrierFunctions();
+std::vector<Function> ArgExtremeFunctions();
 std::vector<Function> UntypedFunctions();
 std::vector<Function> BitFunctions();
 std::vector<Function> KeyFunctions();
@@ -52,16 +52,16 @@ template <class T>
 
 template <class T>
 struct Result {
-  using Type = Stored<T>;
-  [[gnu::always_inline]] static bool Put(Call&, const T& value, Type& out) {
-    out = Type{value};
+  using Value = Stored<T>;
+  [[gnu::always_inline]] static bool Put(Call&, const T& value, Value& out) {
+    out = Value{value};
     return true;
   }
 };
 
 template <>
 struct Result<std::string> {
-  using Type = Text;
+  using Value = Text;
   static bool Put(Call& call, const std::string& value, Text& out) {
     CheckTextSize(value.size());
     Allowance::CheckText(call.text.used_bytes() + value.size());
@@ -72,8 +72,8 @@ struct Result<std::string> {
 
 template <class T>
 struct Result<Maybe<T>> {
-  using Type = typename Result<T>::Type;
-  [[gnu::always_inline]] static bool Put(Call& call, const Maybe<T>& value, Type& out) {
+  using Value = typename Result<T>::Value;
+  [[gnu::always_inline]] static bool Put(Call& call, const Maybe<T>& value, Value& out) {
     return value && Result<T>::Put(call, *value, out);
   }
 };
@@ -82,7 +82,7 @@ template <class Returned, class... Arguments, size_t... kAt>
 void RunOnRows(Call& call, auto& work, std::index_sequence<kAt...>) {
   const std::tuple values{call.arguments[kAt]->template values<Stored<Arguments>>().data()...};
   const std::array valid{call.arguments[kAt]->valid().data()...};
-  auto& results = call.out.values<typename Result<Returned>::Type>();
+  auto& results = call.out.values<typename Result<Returned>::Value>();
   auto& has_result = call.out.valid();
   for (const uint16_t row : call.rows) {
     has_result[row] =

@@ -21,7 +21,7 @@ const Function& DecoderOf(std::string_view form) {
 std::optional<std::vector<Value>> DecodeAll(std::string_view form, Sample sample, bool descending) {
   const Function& decoder = DecoderOf(form);
   Vector in(pb::TEXT);
-  Vector out(TypeOfLetter(decoder.gives));
+  Vector out(EngineType(decoder.gives));
   Arena text;
   bool refused = false;
   const std::function refuse = [&](uint16_t, std::string_view) { refused = true; };
@@ -60,7 +60,7 @@ int64_t CountTidy(const Reading& reading) {
   const bool single = reading.form.ends_with("float");
   return std::ranges::count_if(reading.values, [&](const Value& it) {
     const std::string text =
-        single ? fmt::format("{}", static_cast<float>(RealOf(it))) : Spell(View(it));
+        single ? fmt::format("{}", static_cast<float>(RealOf(it))) : ValueToText(View(it));
     return Numeral::Scan(text).value_or(Numeral()).Significant().size() <= (single ? 6 : 13);
   });
 }
@@ -194,10 +194,10 @@ std::string Reading::Type() const { return "BINARY " + form + (descending ? " DE
 std::string Reading::Describe() const {
   const auto* text = std::get_if<std::string>(&values[0]);
   const std::string example =
-      DecoderOf(form).gives == 'z'
+      DecoderOf(form).gives == kInstant
           ? FormatTime(static_cast<int64_t>(std::get<Decimal>(values[0]).units))
       : text != nullptr ? Quote(*text)
-                        : Spell(View(values[0]));
+                        : ValueToText(View(values[0]));
   return fmt::format("{}{} (giving {})", form, descending ? " DESC" : "", example);
 }
 
@@ -257,7 +257,8 @@ std::vector<Reading> ReadSample(Sample sample, SampleContext context) {
 bool ReadAlike(std::string_view form, std::string_view other, Sample sample, bool descending) {
   const auto first = DecodeAll(form, sample, descending);
   const auto second = DecodeAll(other, sample, descending);
-  const double unit = DecoderOf(other).gives == 'z' && DecoderOf(form).gives != 'z' ? 1000 : 1;
+  const double unit =
+      DecoderOf(other).gives == kInstant && DecoderOf(form).gives != kInstant ? 1000 : 1;
   return first && second &&
          std::ranges::equal(*first, *second, [&](const Value& a, const Value& b) {
            return a == b || RealOf(a) * unit == RealOf(b);

@@ -21,18 +21,12 @@ int64_t WholeNumber(const Decimal& number) {
   return static_cast<int64_t>(std::clamp<Int128>(whole, INT64_MIN / 2 + 1, INT64_MAX / 2));
 }
 
-pb::Type TypeOfLetter(char letter) {
-  if (letter == 'f') return pb::DOUBLE;
-  if (letter == 'B') return pb::BOOLEAN;
-  return letter == 't' || letter == 'b' || letter == 'd' ? pb::TEXT : pb::DECIMAL;
-}
-
 const std::vector<Function>& AllFunctions() {
   static const std::vector<Function> kAll = [] {
     std::vector<Function> all;
     for (const auto list :
          {Decoders, TextFunctions, PatternFunctions, JsonFunctions, NumberFunctions, TimeFunctions,
-          ZoneFunctions, CarrierFunctions, UntypedFunctions, BitFunctions, KeyFunctions,
+          ZoneFunctions, ArgExtremeFunctions, UntypedFunctions, BitFunctions, KeyFunctions,
           PhoenixDecoders, OrderedDecoders}) {
       std::ranges::move(list(), std::back_inserter(all));
     }
@@ -43,7 +37,7 @@ const std::vector<Function>& AllFunctions() {
 
 const Function* Find(std::string_view name, std::span<const pb::Type> arguments) {
   for (const Function& function : AllFunctions()) {
-    if (function.name == name && std::ranges::equal(function.takes, arguments, {}, TypeOfLetter)) {
+    if (function.name == name && std::ranges::equal(function.takes, arguments, {}, EngineType)) {
       return &function;
     }
   }

@@ -9,9 +9,12 @@
 #include <vector>
 
 #include "base/arena.h"
-#include "scan/vector.h"
+#include "column/type.h"
+#include "column/vector.h"
 
 namespace harrow::functions {
+
+using enum Type;
 
 // One function's work on one batch.
 struct Call {
@@ -34,27 +37,18 @@ struct Call {
 // It may keep state, so each expression needs a copy of its own.
 using Kernel = std::function<void(Call&)>;
 
-// `takes` has a letter for each argument. To the engine they are all just their pb::Type.
-//
-//   t  text       b  bytes as stored  d  date, as YYYY-MM-DD     (TEXT)
-//   n  exact      w  time, in µs      z  instant    c  clock time (DECIMAL)
-//   f  floating point (DOUBLE)        B  BOOLEAN
-//
-// A result `w` is of the same kind as that argument. A name that starts with _ is not for users.
-// Names and types travel in requests, so they never change.
+// A name that starts with _ is not for users.
 struct Function {
   // What it means when the function refuses a row. Only a bad cell may be skipped; an ambiguous row
   // has two answers, and its `why` is a whole sentence.
   enum class Refusal { kBadCell, kAmbiguous };
 
   std::string name;
-  std::string_view takes;
-  char gives;
+  std::vector<Type> takes;
+  Type gives;
   Kernel kernel;
   Refusal refusal = Refusal::kBadCell;
 };
-
-pb::Type TypeOfLetter(char letter);
 
 const std::vector<Function>& AllFunctions();
 

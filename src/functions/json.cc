@@ -133,6 +133,8 @@ struct JsonField {
 
 }  // namespace
 
-std::vector<Function> JsonFunctions() { return {{"json_text", "tt", 't', Each(JsonField())}}; }
+std::vector<Function> JsonFunctions() {
+  return {{"json_text", {kText, kText}, kText, Each(JsonField())}};
+}
 
 }  // namespace harrow::functions

@@ -64,10 +64,10 @@ Maybe<int64_t> ParseKeyTime(Call& call, Text text, Text format) {
 
 std::vector<Function> KeyFunctions() {
   return {
-      {"_key_part", "bbn", 't', Each(CutKeyPart)},
-      {"_key_integer", "tB", 'n', Each(ParseKeyInteger)},
-      {"_key_time", "tt", 'c', Each(ParseKeyTime)},
-      {"invert", "b", 't', Each(Inverted)},
+      {"_key_part", {kBytes, kBytes, kExact}, kText, Each(CutKeyPart)},
+      {"_key_integer", {kText, kBoolean}, kExact, Each(ParseKeyInteger)},
+      {"_key_time", {kText, kText}, kClock, Each(ParseKeyTime)},
+      {"invert", {kBytes}, kText, Each(Inverted)},
   };
 }
 

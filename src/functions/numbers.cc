@@ -10,7 +10,7 @@ using Rounding = Decimal::Rounding;
 // As with division by zero, an argument that has no answer gives NULL.
 template <double (*kFunction)(double)>
 Function Real(std::string name, double least = -HUGE_VAL, double greatest = HUGE_VAL) {
-  return {std::move(name), "f", 'f', Each([=](double x) -> Maybe<double> {
+  return {std::move(name), {kReal}, kReal, Each([=](double x) -> Maybe<double> {
             if (x < least || x > greatest) return {};
             return kFunction(x);
           })};
@@ -23,7 +23,8 @@ Decimal Shorten(Decimal number, int64_t places) {
 
 template <Rounding kRounding>
 Function ToWhole(std::string name) {
-  return {std::move(name), "n", 'n', Each([](Decimal x) { return x.Rounded(0, kRounding); })};
+  return {
+      std::move(name), {kExact}, kExact, Each([](Decimal x) { return x.Rounded(0, kRounding); })};
 }
 
 template <double (*kRound)(double)>
@@ -50,7 +51,7 @@ Decimal Fit(Decimal number, int64_t digits, int64_t places) {
 }
 
 Maybe<Decimal> Exact(Call& call, double real) {
-  const Maybe<Decimal> number = Decimal::Parse(Spell(real));
+  const Maybe<Decimal> number = Decimal::Parse(ValueToText(real));
   return number ? number : call.Bad("is not an exact number of up to 38 digits");
 }
 
@@ -67,10 +68,12 @@ double Coarsen(double number) {
 std::vector<Function> NumberFunctions() {
   constexpr double kLeastPositive = std::numeric_limits<double>::denorm_min();
   return {
-      {"abs", "n", 'n', Each([](Decimal x) { return x.units < 0 ? x * Decimal{-1} : x; })},
+      {"abs", {kExact}, kExact, Each([](Decimal x) { return x.units < 0 ? x * Decimal{-1} : x; })},
       Real<std::fabs>("abs"),
-      {"sign", "n", 'n', Each([](Decimal x) { return Decimal{(x.units > 0) - (x.units < 0)}; })},
-      {"sign", "f", 'n', Each([](double x) { return Decimal{(x > 0) - (x < 0)}; })},
+      {"sign", {kExact}, kExact, Each([](Decimal x) {
+         return Decimal{(x.units > 0) - (x.units < 0)};
+       })},
+      {"sign", {kReal}, kExact, Each([](double x) { return Decimal{(x > 0) - (x < 0)}; })},
       ToWhole<Rounding::kNearest>("round"),
       ToWhole<Rounding::kTowardZero>("trunc"),
       ToWhole<Rounding::kDown>("floor"),
@@ -79,11 +82,11 @@ std::vector<Function> NumberFunctions() {
       Real<std::trunc>("trunc"),
       Real<std::floor>("floor"),
       Real<std::ceil>("ceil"),
-      {"round", "nn", 'n', Each(Shorten<Rounding::kNearest>)},
-      {"trunc", "nn", 'n', Each(Shorten<Rounding::kTowardZero>)},
-      {"round", "fn", 'f', Each(ShortenReal<std::round>)},
-      {"trunc", "fn", 'f', Each(ShortenReal<std::trunc>)},
-      {"div", "nn", 'n', Each(Quotient)},
+      {"round", {kExact, kExact}, kExact, Each(Shorten<Rounding::kNearest>)},
+      {"trunc", {kExact, kExact}, kExact, Each(Shorten<Rounding::kTowardZero>)},
+      {"round", {kReal, kExact}, kReal, Each(ShortenReal<std::round>)},
+      {"trunc", {kReal, kExact}, kReal, Each(ShortenReal<std::trunc>)},
+      {"div", {kExact, kExact}, kExact, Each(Quotient)},
       Real<std::sqrt>("sqrt", 0),
       Real<std::exp>("exp"),
       Real<std::log>("ln", kLeastPositive),
@@ -95,15 +98,15 @@ std::vector<Function> NumberFunctions() {
       Real<std::asin>("asin", -1, 1),
       Real<std::acos>("acos", -1, 1),
       Real<std::atan>("atan"),
-      {"atan2", "ff", 'f', Each([](double y, double x) { return std::atan2(y, x); })},
-      {"power", "ff", 'f', Each([](double x, double y) { return std::pow(x, y); })},
-      {"radians", "f", 'f', Each([](double x) { return x * (std::numbers::pi / 180); })},
-      {"degrees", "f", 'f', Each([](double x) { return x * (180 / std::numbers::pi); })},
-      {"_real", "n", 'f', Each([](Decimal x) { return x.ToDouble(); })},
-      {"_exact", "f", 'n', Each(Exact)},
-      {"_exact", "B", 'n', Each([](bool truth) { return Decimal{truth ? 1 : 0}; })},
-      {"_fit", "nnn", 'n', Each(Fit)},
-      {"_coarsen", "f", 'f', Each(Coarsen)},
+      {"atan2", {kReal, kReal}, kReal, Each([](double y, double x) { return std::atan2(y, x); })},
+      {"power", {kReal, kReal}, kReal, Each([](double x, double y) { return std::pow(x, y); })},
+      {"radians", {kReal}, kReal, Each([](double x) { return x * (std::numbers::pi / 180); })},
+      {"degrees", {kReal}, kReal, Each([](double x) { return x * (180 / std::numbers::pi); })},
+      {"_real", {kExact}, kReal, Each([](Decimal x) { return x.ToDouble(); })},
+      {"_exact", {kReal}, kExact, Each(Exact)},
+      {"_exact", {kBoolean}, kExact, Each([](bool truth) { return Decimal{truth ? 1 : 0}; })},
+      {"_fit", {kExact, kExact, kExact}, kExact, Each(Fit)},
+      {"_coarsen", {kReal}, kReal, Each(Coarsen)},
   };
 }
 

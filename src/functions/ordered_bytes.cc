@@ -55,8 +55,10 @@ Maybe<Decimal> ReadCentimal(uint8_t header, OrderedReader& in) {
 
 // `read` takes bytes that hold just one value, other than NULL.
 template <class Read>
-Function OrderedDecoder(Text form, char gives, Read read) {
-  return {fmt::format("to_{}", form), "b", gives,
+Function OrderedDecoder(Text form, Type gives, Read read) {
+  return {fmt::format("to_{}", form),
+          {kBytes},
+          gives,
           Each([form, read](Call& call, Text bytes) -> std::invoke_result_t<Read, Text> {
             if (bytes.empty() || bytes == "\x05") return {};
             if (OrderedSize(bytes, false) == bytes.size()) {
@@ -67,7 +69,7 @@ Function OrderedDecoder(Text form, char gives, Read read) {
 }
 
 Function OrderedInteger(const IntegerForm& form) {
-  return OrderedDecoder(form.name, 'n', [&form](Text bytes) -> Maybe<Decimal> {
+  return OrderedDecoder(form.name, kExact, [&form](Text bytes) -> Maybe<Decimal> {
     if (bytes[0] != form.header) return {};
     Int128 number = 0;
     for (const char byte : bytes.substr(1)) number = number << 8 | static_cast<uint8_t>(byte);
@@ -138,11 +140,11 @@ size_t OrderedSize(Text bytes, bool descending) {
 
 std::vector<Function> OrderedDecoders() {
   std::vector<Function> all = {
-      OrderedDecoder("ordered_float", 'f', ReadOrderedReal<float, uint32_t, kOrderedFloat>),
-      OrderedDecoder("ordered_double", 'f', ReadOrderedReal<double, uint64_t, kOrderedDouble>),
-      OrderedDecoder("ordered_numeric", 'n', ReadOrderedNumeric),
-      OrderedDecoder("ordered_text", 't', ReadOrderedText),
-      OrderedDecoder("ordered_blob", 't', ReadOrderedBlob),
+      OrderedDecoder("ordered_float", kReal, ReadOrderedReal<float, uint32_t, kOrderedFloat>),
+      OrderedDecoder("ordered_double", kReal, ReadOrderedReal<double, uint64_t, kOrderedDouble>),
+      OrderedDecoder("ordered_numeric", kExact, ReadOrderedNumeric),
+      OrderedDecoder("ordered_text", kText, ReadOrderedText),
+      OrderedDecoder("ordered_blob", kText, ReadOrderedBlob),
   };
   std::ranges::transform(kOrderedIntegerForms, std::back_inserter(all), OrderedInteger);
   return all;

@@ -171,20 +171,28 @@ std::string Rewrite(Text text, const std::shared_ptr<RE2>& pattern, Text replace
 std::vector<Function> PatternFunctions() {
   CompiledPattern last;
   return {
-      {"_like", "ttt", 'B', Each(Like)},
-      {"regexp_like", "tt", 'B', Each([last](Text text, Text pattern) mutable {
+      {"_like", {kText, kText, kText}, kBoolean, Each(Like)},
+      {"regexp_like", {kText, kText}, kBoolean, Each([last](Text text, Text pattern) mutable {
          return Match(text, last.For(pattern), Contains);
        })},
-      {"regexp_extract", "tt", 't', Each([last](Text text, Text pattern) mutable {
+      {"regexp_extract", {kText, kText}, kText, Each([last](Text text, Text pattern) mutable {
          return Extract(text, last.For(pattern), 0);
        })},
-      {"regexp_extract", "ttn", 't', Each([last](Text text, Text pattern, int64_t group) mutable {
+      {"regexp_extract",
+       {kText, kText, kExact},
+       kText,
+       Each([last](Text text, Text pattern, int64_t group) mutable {
          return Extract(text, last.For(pattern), group);
        })},
-      {"regexp_replace", "ttt", 't', Each([last](Text text, Text pattern, Text with) mutable {
+      {"regexp_replace",
+       {kText, kText, kText},
+       kText,
+       Each([last](Text text, Text pattern, Text with) mutable {
          return Rewrite(text, last.For(pattern), with, "");
        })},
-      {"regexp_replace", "tttt", 't',
+      {"regexp_replace",
+       {kText, kText, kText, kText},
+       kText,
        Each([last](Text text, Text pattern, Text with, Text flags) mutable {
          return Rewrite(text, last.For(pattern), with, flags);
        })},

@@ -10,7 +10,9 @@ namespace {
 // Phoenix flips the sign bit of a positive number and every bit of a negative one, then adds one.
 template <class Real, class Bits>
 Function PhoenixReal(Text form) {
-  return {fmt::format("to_{}", form), "b", 'f',
+  return {fmt::format("to_{}", form),
+          {kBytes},
+          kReal,
           Each([form](Call& call, Text bytes) -> Maybe<double> {
             if (bytes.size() != sizeof(Real)) return WrongSize(call, bytes, form);
             constexpr Bits kSign = Bits{1} << (8 * sizeof(Bits) - 1);
@@ -44,7 +46,9 @@ Maybe<Decimal> ReadPhoenixDecimal(Call& call, Text bytes) {
 // Milliseconds in 8 bytes. A timestamp adds the nanoseconds within the millisecond, in 4 more.
 template <bool kSigned, size_t kWidth>
 Function PhoenixTime(Text form) {
-  return {fmt::format("to_{}", form), "b", 'z',
+  return {fmt::format("to_{}", form),
+          {kBytes},
+          kInstant,
           Each([form](Call& call, Text bytes) -> Maybe<int64_t> {
             if (bytes.size() != kWidth) return WrongSize(call, bytes, form);
             const int64_t ms = LoadBig<int64_t>(bytes.data()) ^ (kSigned ? INT64_MIN : 0);
@@ -108,14 +112,14 @@ std::vector<Function> PhoenixDecoders() {
   return {
       PhoenixReal<double, uint64_t>("phoenix_double"),
       PhoenixReal<float, uint32_t>("phoenix_float"),
-      {"to_phoenix_decimal", "b", 'n', Each(ReadPhoenixDecimal)},
+      {"to_phoenix_decimal", {kBytes}, kExact, Each(ReadPhoenixDecimal)},
       PhoenixTime<true, 8>("phoenix_date"),
       PhoenixTime<true, 12>("phoenix_timestamp"),
       PhoenixTime<false, 8>("phoenix_unsigned_date"),
       PhoenixTime<false, 12>("phoenix_unsigned_timestamp"),
-      {"to_phoenix_boolean", "b", 'B', Each(ReadPhoenixBoolean)},
-      {"to_phoenix_char", "b", 't', Each(ReadPhoenixChar)},
-      {"phoenix_field", "bn", 't', Each(ReadPhoenixField)},
+      {"to_phoenix_boolean", {kBytes}, kBoolean, Each(ReadPhoenixBoolean)},
+      {"to_phoenix_char", {kBytes}, kText, Each(ReadPhoenixChar)},
+      {"phoenix_field", {kBytes, kExact}, kText, Each(ReadPhoenixField)},
   };
 }
 

@@ -198,49 +198,63 @@ Maybe<std::string> Unhex(Call& call, Text text) {
 
 std::vector<Function> TextFunctions() {
   return {
-      {"length", "t", 'n', Each(CountCharacters)},
-      {"octet_length", "b", 'n', Each([](Text bytes) { return Decimal{bytes.size()}; })},
-      {"upper", "t", 't', Each(ChangeCase<utf8proc_toupper>)},
-      {"lower", "t", 't', Each(ChangeCase<utf8proc_tolower>)},
-      {"substr", "tn", 't',
-       Each([](Text text, int64_t from) { return Substring(text, from, kAll); })},
-      {"substr", "tnn", 't', Each(Substring)},
-      {"slice", "bn", 't', Each([](Text bytes, int64_t from) { return Slice(bytes, from, kAll); })},
-      {"slice", "bnn", 't', Each(Slice)},
-      {"left", "tn", 't', Each(Left)},
-      {"right", "tn", 't', Each(Right)},
-      {"trim", "t", 't', Each([](Text text) { return Trim<true, true>(text, " "); })},
-      {"ltrim", "t", 't', Each([](Text text) { return Trim<true, false>(text, " "); })},
-      {"rtrim", "t", 't', Each([](Text text) { return Trim<false, true>(text, " "); })},
-      {"trim", "tt", 't', Each(Trim<true, true>)},
-      {"ltrim", "tt", 't', Each(Trim<true, false>)},
-      {"rtrim", "tt", 't', Each(Trim<false, true>)},
-      {"replace", "ttt", 't', Each(Replace)},
-      {"strpos", "tt", 'n', Each(Position)},
-      {"starts_with", "tt", 'B',
-       Each([](Text text, Text start) { return text.starts_with(start); })},
-      {"ends_with", "tt", 'B', Each([](Text text, Text end) { return text.ends_with(end); })},
-      {"contains", "tt", 'B',
-       Each([](Text text, Text part) { return Search(text, part) != Text::npos; })},
-      {"split_part", "ttn", 't', Each(SplitPart)},
-      {"substring_index", "ttn", 't', Each(SubstringIndex)},
-      {"locate", "tt", 'n', Each([](Text wanted, Text text) { return Position(text, wanted); })},
-      {"locate", "ttn", 'n', Each(Locate)},
-      {"repeat", "tn", 't', Each(Repeat)},
-      {"initcap", "t", 't', Each(InitialCapitals)},
-      {"ascii", "t", 'n', Each(AsciiCode)},
-      {"lpad", "tn", 't', Each([](Text text, int64_t size) { return Pad<true>(text, size, " "); })},
-      {"rpad", "tn", 't',
-       Each([](Text text, int64_t size) { return Pad<false>(text, size, " "); })},
-      {"lpad", "tnt", 't', Each(Pad<true>)},
-      {"rpad", "tnt", 't', Each(Pad<false>)},
-      {"reverse", "t", 't', Each(Reverse)},
-      {"hex", "b", 't', Each(Hex)},
-      {"unhex", "t", 't', Each(Unhex)},
-      {"_join", "tt", 't', Each([](Text a, Text b) { return std::string(a).append(b); })},
-      {"_text", "n", 't', Each([](Decimal number) { return Spell(number); })},
-      {"_text", "f", 't', Each([](double number) { return Spell(number); })},
-      {"_text", "B", 't', Each([](bool truth) { return Spell(truth); })},
+      {"length", {kText}, kExact, Each(CountCharacters)},
+      {"octet_length", {kBytes}, kExact, Each([](Text bytes) { return Decimal{bytes.size()}; })},
+      {"upper", {kText}, kText, Each(ChangeCase<utf8proc_toupper>)},
+      {"lower", {kText}, kText, Each(ChangeCase<utf8proc_tolower>)},
+      {"substr", {kText, kExact}, kText, Each([](Text text, int64_t from) {
+         return Substring(text, from, kAll);
+       })},
+      {"substr", {kText, kExact, kExact}, kText, Each(Substring)},
+      {"slice", {kBytes, kExact}, kText, Each([](Text bytes, int64_t from) {
+         return Slice(bytes, from, kAll);
+       })},
+      {"slice", {kBytes, kExact, kExact}, kText, Each(Slice)},
+      {"left", {kText, kExact}, kText, Each(Left)},
+      {"right", {kText, kExact}, kText, Each(Right)},
+      {"trim", {kText}, kText, Each([](Text text) { return Trim<true, true>(text, " "); })},
+      {"ltrim", {kText}, kText, Each([](Text text) { return Trim<true, false>(text, " "); })},
+      {"rtrim", {kText}, kText, Each([](Text text) { return Trim<false, true>(text, " "); })},
+      {"trim", {kText, kText}, kText, Each(Trim<true, true>)},
+      {"ltrim", {kText, kText}, kText, Each(Trim<true, false>)},
+      {"rtrim", {kText, kText}, kText, Each(Trim<false, true>)},
+      {"replace", {kText, kText, kText}, kText, Each(Replace)},
+      {"strpos", {kText, kText}, kExact, Each(Position)},
+      {"starts_with", {kText, kText}, kBoolean, Each([](Text text, Text start) {
+         return text.starts_with(start);
+       })},
+      {"ends_with", {kText, kText}, kBoolean, Each([](Text text, Text end) {
+         return text.ends_with(end);
+       })},
+      {"contains", {kText, kText}, kBoolean, Each([](Text text, Text part) {
+         return Search(text, part) != Text::npos;
+       })},
+      {"split_part", {kText, kText, kExact}, kText, Each(SplitPart)},
+      {"substring_index", {kText, kText, kExact}, kText, Each(SubstringIndex)},
+      {"locate", {kText, kText}, kExact, Each([](Text wanted, Text text) {
+         return Position(text, wanted);
+       })},
+      {"locate", {kText, kText, kExact}, kExact, Each(Locate)},
+      {"repeat", {kText, kExact}, kText, Each(Repeat)},
+      {"initcap", {kText}, kText, Each(InitialCapitals)},
+      {"ascii", {kText}, kExact, Each(AsciiCode)},
+      {"lpad", {kText, kExact}, kText, Each([](Text text, int64_t size) {
+         return Pad<true>(text, size, " ");
+       })},
+      {"rpad", {kText, kExact}, kText, Each([](Text text, int64_t size) {
+         return Pad<false>(text, size, " ");
+       })},
+      {"lpad", {kText, kExact, kText}, kText, Each(Pad<true>)},
+      {"rpad", {kText, kExact, kText}, kText, Each(Pad<false>)},
+      {"reverse", {kText}, kText, Each(Reverse)},
+      {"hex", {kBytes}, kText, Each(Hex)},
+      {"unhex", {kText}, kText, Each(Unhex)},
+      {"_join", {kText, kText}, kText, Each([](Text a, Text b) {
+         return std::string(a).append(b);
+       })},
+      {"_text", {kExact}, kText, Each([](Decimal number) { return ValueToText(number); })},
+      {"_text", {kReal}, kText, Each([](double number) { return ValueToText(number); })},
+      {"_text", {kBoolean}, kText, Each([](bool truth) { return ValueToText(truth); })},
   };
 }
 

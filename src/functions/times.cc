@@ -164,27 +164,29 @@ int64_t Bucket(int64_t size, int64_t time) {
 
 std::vector<Function> TimeFunctions() {
   return {
-      {"from_epoch_seconds", "n", 'z', Each(FromEpoch<6>)},
-      {"from_epoch_ms", "n", 'z', Each(FromEpoch<3>)},
-      {"from_reversed_ms", "n", 'z', Each([](Call& call, Decimal reversed) {
+      {"from_epoch_seconds", {kExact}, kInstant, Each(FromEpoch<6>)},
+      {"from_epoch_ms", {kExact}, kInstant, Each(FromEpoch<3>)},
+      {"from_reversed_ms", {kExact}, kInstant, Each([](Call& call, Decimal reversed) {
          const Maybe<Decimal> time = FromEpoch<3>(call, Decimal{INT64_MAX} - reversed);
          return time ? time : call.Bad("is not a reversed time in milliseconds");
        })},
-      {"epoch_seconds", "w", 'n', Each([](int64_t time) { return FloorDivide(time, kSecond); })},
-      {"epoch_ms", "w", 'n', Each([](int64_t time) { return FloorDivide(time, 1000); })},
-      {"date_trunc", "tw", 'w', Each(Truncate)},
-      {"date_part", "tw", 'n', Each(Part)},
-      {"date_diff", "tww", 'n', Each(Difference)},
-      {"make_date", "nnn", 'd', Each(MakeDate)},
-      {"strftime", "wt", 't', Each(PrintWithFormat())},
-      {"months_between", "ww", 'f', Each(MonthsBetween)},
-      {"last_day", "w", 'd', Each([](int64_t time) { return FormatDate(LastDay(time)); })},
-      {"_whole_units", "tww", 'n', Each(WholeUnits)},
-      {"_bucket", "nw", 'w', Each(Bucket)},
-      {"_date_of", "w", 'd', Each(FormatDate)},
-      {"_time_text", "w", 't', Each(FormatTime)},
-      {"_add_months", "wn", 'w', Each(AddMonths)},
-      {"_add_time", "wn", 'w', Each([](int64_t time, Decimal span) {
+      {"epoch_seconds", {kAnyTime}, kExact, Each([](int64_t time) {
+         return FloorDivide(time, kSecond);
+       })},
+      {"epoch_ms", {kAnyTime}, kExact, Each([](int64_t time) { return FloorDivide(time, 1000); })},
+      {"date_trunc", {kText, kAnyTime}, kAnyTime, Each(Truncate)},
+      {"date_part", {kText, kAnyTime}, kExact, Each(Part)},
+      {"date_diff", {kText, kAnyTime, kAnyTime}, kExact, Each(Difference)},
+      {"make_date", {kExact, kExact, kExact}, kDate, Each(MakeDate)},
+      {"strftime", {kAnyTime, kText}, kText, Each(PrintWithFormat())},
+      {"months_between", {kAnyTime, kAnyTime}, kReal, Each(MonthsBetween)},
+      {"last_day", {kAnyTime}, kDate, Each([](int64_t time) { return FormatDate(LastDay(time)); })},
+      {"_whole_units", {kText, kAnyTime, kAnyTime}, kExact, Each(WholeUnits)},
+      {"_bucket", {kExact, kAnyTime}, kAnyTime, Each(Bucket)},
+      {"_date_of", {kAnyTime}, kDate, Each(FormatDate)},
+      {"_time_text", {kAnyTime}, kText, Each(FormatTime)},
+      {"_add_months", {kAnyTime, kExact}, kAnyTime, Each(AddMonths)},
+      {"_add_time", {kAnyTime, kExact}, kAnyTime, Each([](int64_t time, Decimal span) {
          return InCalendar((Decimal{time} + span.Rounded()).units);
        })},
   };

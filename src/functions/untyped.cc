@@ -157,17 +157,17 @@ Maybe<bool> Require(Call& call, bool condition, Text problem) {
 std::vector<Function> UntypedFunctions() {
   constexpr auto kAmbiguous = Function::Refusal::kAmbiguous;
   return {
-      {"_compare", "ttt", 'B', Each(CompareUntyped), kAmbiguous},
-      {"_compare_quoted", "ttt", 'B', Each(CompareWithQuoted()), kAmbiguous},
-      {"_numbers_first", "t", 't', Each(NumbersFirstKey)},
-      {"_least", "tt", 't', Each(UntypedExtreme<&Census::Least>)},
-      {"_greatest", "tt", 't', Each(UntypedExtreme<&Census::Greatest>)},
-      {"_by_value", "ttB", 'B', Each(OrdersByValue)},
-      {"_if_number", "t", 'n', Each(IfNumber)},
-      {"_check_digits", "tt", 't', Each(CheckDigits), kAmbiguous},
-      {"_short_decimal", "t", 'n', Each(ShortDecimal)},
-      {"_check_no_offset", "t", 't', Each(CheckNoOffset), kAmbiguous},
-      {"_require", "Bt", 'B', Each(Require), kAmbiguous},
+      {"_compare", {kText, kText, kText}, kBoolean, Each(CompareUntyped), kAmbiguous},
+      {"_compare_quoted", {kText, kText, kText}, kBoolean, Each(CompareWithQuoted()), kAmbiguous},
+      {"_numbers_first", {kText}, kText, Each(NumbersFirstKey)},
+      {"_least", {kText, kText}, kText, Each(UntypedExtreme<&Census::Least>)},
+      {"_greatest", {kText, kText}, kText, Each(UntypedExtreme<&Census::Greatest>)},
+      {"_by_value", {kText, kText, kBoolean}, kBoolean, Each(OrdersByValue)},
+      {"_if_number", {kText}, kExact, Each(IfNumber)},
+      {"_check_digits", {kText, kText}, kText, Each(CheckDigits), kAmbiguous},
+      {"_short_decimal", {kText}, kExact, Each(ShortDecimal)},
+      {"_check_no_offset", {kText}, kText, Each(CheckNoOffset), kAmbiguous},
+      {"_require", {kBoolean, kText}, kBoolean, Each(Require), kAmbiguous},
   };
 }
 

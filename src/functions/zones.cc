@@ -113,7 +113,8 @@ std::string LoadZone(std::string_view name) {
 }
 
 std::vector<Function> ZoneFunctions() {
-  return {{"_to_clock", "zb", 'c', Each(ToClock)}, {"_from_clock", "cb", 'z', Each(FromClock)}};
+  return {{"_to_clock", {kInstant, kBytes}, kClock, Each(ToClock)},
+          {"_from_clock", {kClock, kBytes}, kInstant, Each(FromClock)}};
 }
 
 }  // namespace harrow::functions

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "hbase/login.h"
+#include "hbase/rpc/login.h"
 
 namespace harrow::hbase {
 

@@ -4,9 +4,9 @@
 
 #include "confined/plugin.h"
 #include "hbase/scan_page.h"
-#include "host/wire.h"
-#include "region/serve.h"
+#include "protocol/wire.h"
 #include "scan/held_block.h"
+#include "serve/serve.h"
 
 namespace harrow::hbase {
 namespace {

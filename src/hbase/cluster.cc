@@ -10,7 +10,7 @@
 #include "hbase/replacement.h"
 #include "hbase/row_writer.h"
 #include "host/errors.h"
-#include "host/wire.h"
+#include "protocol/wire.h"
 
 namespace harrow::hbase {
 namespace {

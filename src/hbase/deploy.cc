@@ -10,7 +10,7 @@
 #include "hbase/indexes.h"
 #include "host/errors.h"
 #include "host/index_table.h"
-#include "host/wire.h"
+#include "protocol/wire.h"
 
 namespace harrow::hbase {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <tuple>
 
-#include "host/wire.h"
+#include "protocol/wire.h"
 
 namespace harrow::hbase {
 namespace {

@@ -13,7 +13,7 @@
 #include "hbase/descriptor.h"
 #include "host/errors.h"
 #include "host/index_table.h"
-#include "host/wire.h"
+#include "protocol/wire.h"
 
 namespace harrow::hbase {
 namespace {

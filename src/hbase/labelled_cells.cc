@@ -3,7 +3,7 @@
 #include "base/escape.h"
 #include "base/value.h"
 #include "hbase/client_path.h"
-#include "host/wire.h"
+#include "protocol/wire.h"
 
 namespace harrow::hbase {
 namespace {
@@ -91,10 +91,10 @@ void DoomedCells::Finish(const std::set<std::string>& rejected_rows) {
 }
 
 void DoomedCells::DeleteOnServer(const Place& cell) {
-  using Sweep = harrow::pb::Sweep;
+  using BulkDelete = harrow::pb::BulkDelete;
   harrow::pb::Deleting call;
-  call.mutable_sweep()->set_action(cell.with_older ? Sweep::DELETE_COLUMNS
-                                                   : Sweep::DELETE_VERSIONS);
+  call.mutable_bulk_delete()->set_action(cell.with_older ? BulkDelete::DELETE_COLUMNS
+                                                         : BulkDelete::DELETE_VERSIONS);
   harrow::pb::Deletion& deletion = *call.mutable_markers()->add_deletions();
   deletion.set_row(cell.row);
   harrow::pb::Deletion::Marker& marker = *deletion.add_markers();

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "hbase/registry.h"
-#include "hbase/rpc.h"
+#include "hbase/rpc/rpc.h"
 #include "host/cluster.h"
 
 namespace harrow::hbase {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "hbase/address.h"
-#include "hbase/rpc.h"
+#include "hbase/rpc/rpc.h"
 
 namespace harrow::hbase {
 

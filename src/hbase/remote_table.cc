@@ -7,7 +7,7 @@
 #include "hbase/indexes.h"
 #include "host/errors.h"
 #include "host/index_table.h"
-#include "host/wire.h"
+#include "protocol/wire.h"
 
 namespace harrow::hbase {
 
@@ -80,17 +80,17 @@ harrow::pb::Reply RemoteTable::Run(const Shard& shard, const harrow::pb::Request
 harrow::pb::Hits RemoteTable::LookUp(harrow::pb::LookUp look_up) {
   look_up.set_regions(Locate({}).size());
   const harrow::pb::Hits hits = Probe(look_up);
-  return hits.obstacle().empty() && AskToVouch(look_up.id(), hits) ? Probe(look_up) : hits;
+  return hits.scan_reason().empty() && AskToVouch(look_up.id(), hits) ? Probe(look_up) : hits;
 }
 
 harrow::pb::Hits RemoteTable::Probe(const harrow::pb::LookUp& look_up) {
   harrow::pb::Hits hits;
-  hits.set_obstacle("the table has no shim that this client and user can ask");
+  hits.set_scan_reason("the table has no shim that this client and user can ask");
   TryShim(info_.name, [&] {
     session_.locator.ForEachRegion(info_.name, KeyRange::Row(""), [&](const Shard& region) {
       hits = session_.CallShim<harrow::pb::Hits>(region, "Probe", look_up);
       if (hits.error().code() != static_cast<uint32_t>(Code::kNoPath)) return ThrowIfFailed(hits);
-      hits.set_obstacle(hits.error().message());
+      hits.set_scan_reason(hits.error().message());
     });
   });
   return hits;

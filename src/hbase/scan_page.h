@@ -5,7 +5,7 @@
 #include <string>
 
 #include "base/cell.h"
-#include "hbase/rpc.h"
+#include "hbase/rpc/rpc.h"
 
 namespace harrow::hbase {
 

@@ -9,7 +9,7 @@
 #include "hbase/locator.h"
 #include "hbase/master.h"
 #include "hbase/registry.h"
-#include "hbase/rpc.h"
+#include "hbase/rpc/rpc.h"
 
 namespace harrow::hbase {
 

@@ -73,7 +73,7 @@ class RowDecoder::Filler {
       : decoder_(decoder), piece_(piece), fields_(fields), next_(decoder.wanted_.data()) {
     piece.row = row;
     piece.start.at = at;
-    piece.any_put = piece.tangled = false;
+    piece.any_put = piece.needs_merge = false;
   }
 
   bool wants_more() const { return next_->size != SIZE_MAX; }
@@ -83,13 +83,13 @@ class RowDecoder::Filler {
                                      uint64_t sequence) {
     const PutFilter& filter = decoder_.filter_;
     if (type != CellType::kPut || tagged) [[unlikely]] {
-      piece_.tangled = true;
+      piece_.needs_merge = true;
       return false;
     }
     if (sequence > filter.last_sequence ||
         static_cast<uint64_t>(timestamp) - static_cast<uint64_t>(filter.first_ms) >=
             decoder_.span_ms_) [[unlikely]] {
-      piece_.tangled |= filter.others_tangle;
+      piece_.needs_merge |= filter.others_need_merge;
       return false;
     }
     piece_.any_put = true;

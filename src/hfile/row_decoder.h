@@ -22,8 +22,8 @@ struct Field {
 struct RowPiece {
   std::string_view row;
   BlockPlace start;
-  bool any_put = false;  // That counts, in any column.
-  bool tangled = false;  // Only its cells can say what is visible, as with a marker or a tag.
+  bool any_put = false;      // That counts, in any column.
+  bool needs_merge = false;  // Only its cells can say what is visible, as with a marker or a tag.
 };
 
 // Which puts count.
@@ -31,7 +31,8 @@ struct PutFilter {
   int64_t first_ms = 0;  // Above INT64_MIN, so that the count of times fits 64 bits.
   int64_t last_ms = kEndOfTime;
   uint64_t last_sequence = UINT64_MAX;
-  bool others_tangle = false;  // Whether a put that does not count makes its piece tangled.
+  bool others_need_merge =
+      false;  // Whether a put that does not count makes its piece in need of a merge.
 };
 
 // Turns data blocks into rows of some chosen columns, and builds nothing for other cells.

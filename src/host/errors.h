@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 #include "base/escape.h"
-#include "host/cluster.h"
+#include "host/table_reader.h"
 
 namespace harrow {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "host/cluster.h"
+#include "host/table_reader.h"
 
 namespace harrow {
 

@@ -54,7 +54,7 @@ class LoadedHandler : public Handler {
   LoadedHandler(const harrow_handler& handler, const pb::Task& task) : handler_(handler) {
     std::vector<harrow_param> params;
     for (const pb::Task::Parameter& it : task.parameters()) {
-      params.push_back({exec::BytesOf(it.name()), exec::BytesOf(it.value())});
+      params.push_back({pipeline::BytesOf(it.name()), pipeline::BytesOf(it.value())});
     }
     Enter([&](harrow_out* out) {
       return handler_.create(params.data(), params.size(), &instance_, out);
@@ -76,14 +76,14 @@ class LoadedHandler : public Handler {
     return wanted;
   }
 
-  void Fold(exec::PassedRows rows) override {
+  void Fold(pipeline::PassedRows rows) override {
     Enter([&](harrow_out* out) { return handler_.fold(instance_, rows.data(), rows.size(), out); });
   }
 
   std::string Save() override { return Enter(std::bind_front(handler_.save, instance_)); }
 
   void Reduce(std::string_view state) override {
-    Enter(std::bind_front(handler_.reduce, instance_, exec::BytesOf(state)));
+    Enter(std::bind_front(handler_.reduce, instance_, pipeline::BytesOf(state)));
   }
 
   std::string Finish() override { return Enter(std::bind_front(handler_.finish, instance_)); }

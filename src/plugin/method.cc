@@ -5,16 +5,16 @@
 #include <set>
 
 #include "base/escape.h"
-#include "exec/query.h"
-#include "exec/row_feed.h"
-#include "host/wire.h"
+#include "expr/query.h"
+#include "pipeline/row_feed.h"
 #include "plugin/library.h"
 #include "plugin/method_walk.h"
+#include "protocol/wire.h"
 
 namespace harrow::plugin {
 namespace {
 
-using exec::ViewOf;
+using pipeline::ViewOf;
 
 // The host's side of a harrow_region.
 class MethodCall {
@@ -26,10 +26,11 @@ class MethodCall {
     Library& library = Library::Loaded(request_.method().hash());
     library.Start();
     const harrow_method& method = library.FindMethod(request_.method().name());
-    const harrow_region region{this, exec::BytesOf(range_.start), exec::BytesOf(range_.stop), Scan,
-                               Walk};
+    const harrow_region region{this, pipeline::BytesOf(range_.start),
+                               pipeline::BytesOf(range_.stop), Scan, Walk};
     reply_.set_result(Enter([&](harrow_out* out) {
-      const int32_t status = method.call(&region, exec::BytesOf(request_.method().argument()), out);
+      const int32_t status =
+          method.call(&region, pipeline::BytesOf(request_.method().argument()), out);
       if (failure_) std::rethrow_exception(failure_);
       return status;
     }));
@@ -73,11 +74,11 @@ class MethodCall {
     if (ranges.empty()) return;
 
     const pb::Request request = RequestFor(scan, ranges[0]);
-    const exec::Fed fed =
-        exec::FeedRows(request, *source_.Read(request), {}, [&](exec::PassedRows rows) {
+    const pipeline::ScanProgress progress =
+        pipeline::FeedRows(request, *source_.Read(request), {}, [&](pipeline::PassedRows rows) {
           return visit(rows.data(), rows.size()) == HARROW_OK && !failure_;
         });
-    Count(fed.rows_read, fed.blocks_read);
+    Count(progress.rows_read, progress.blocks_read);
   }
 
   pb::Request RequestFor(const harrow_scan& scan, const KeyRange& range) const {
@@ -88,7 +89,7 @@ class MethodCall {
     request.set_time_to_ms(request_.time_to_ms());
     pb::Query& query = *request.mutable_query();
     for (const harrow_bytes name : std::span(scan.columns, scan.column_count)) {
-      exec::AddOutput(exec::InputOf(exec::ParseColumn(ViewOf(name)), query), query);
+      expr::AddOutput(expr::InputOf(expr::ParseColumn(ViewOf(name)), query), query);
     }
     if (scan.all_cells != 0) query.add_cells();
     if (scan.family_count == 0) return request;
@@ -96,7 +97,7 @@ class MethodCall {
     for (const harrow_bytes name : std::span(scan.families, scan.family_count)) {
       families.emplace(ViewOf(name));
     }
-    exec::ReadFamilies(std::move(families), request);
+    expr::ReadFamilies(std::move(families), request);
     return request;
   }
 

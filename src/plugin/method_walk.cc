@@ -1,6 +1,6 @@
 #include "plugin/method_walk.h"
 
-#include "exec/row_feed.h"
+#include "pipeline/row_feed.h"
 #include "plugin/library.h"
 #include "walk/plan.h"
 #include "walk/walker.h"
@@ -51,16 +51,16 @@ pb::Walked WalkFor(const pb::Request& request, RegionSource& source, const harro
   const auto pass_on = [&](const walk::Found& found) {
     std::vector<harrow_bytes> path;
     std::vector<harrow_bytes> columns;
-    std::ranges::transform(found.path, std::back_inserter(path), exec::BytesOf);
+    std::ranges::transform(found.path, std::back_inserter(path), pipeline::BytesOf);
     for (const auto& column : found.Columns(given.column_count)) {
-      columns.push_back(column ? exec::BytesOf(*column) : harrow_bytes{});
+      columns.push_back(column ? pipeline::BytesOf(*column) : harrow_bytes{});
     }
     const harrow_found one{found.hops, path.data(), path.size(), columns.data(), columns.size()};
     CheckTaken(out.found(out.context, &one));
   };
   pb::Walked walked = walk::Run(walk, *source.MakePeers(), {}, pass_on);
   for (const pb::Walked::Cut& cut : walked.cuts()) {
-    CheckTaken(out.cut(out.context, cut.hop(), exec::BytesOf(cut.vertex())));
+    CheckTaken(out.cut(out.context, cut.hop(), pipeline::BytesOf(cut.vertex())));
   }
   out.count = walked.count();
   return walked;

@@ -1,5 +1,5 @@
 #include "scan/batch_builder.h"
-#include "host/wire.h"
+#include "protocol/wire.h"
 
 #include <algorithm>
 

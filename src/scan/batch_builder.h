@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "base/arena.h"
+#include "column/vector.h"
 #include "hfile/row_decoder.h"
 #include "host/region.h"
-#include "scan/vector.h"
 
 namespace harrow::scan {
 

@@ -7,12 +7,12 @@ namespace {
 
 // While it is sorted, an entry has 6 bytes of its key, then 3 bits for their count, then the
 // position. The count is 7 if the key goes on.
-constexpr size_t kPrintedBytes = 6;
+constexpr size_t kPrefixBytes = 6;
 
-[[gnu::always_inline]] inline uint64_t PrintOfKey(std::string_view key, size_t shared) {
+[[gnu::always_inline]] inline uint64_t PrefixOfKey(std::string_view key, size_t shared) {
   key.remove_prefix(std::min(shared, key.size()));
   return (LeadingWord(key) & ~uint64_t{0xFFFF}) |
-         std::min(key.size(), kPrintedBytes + 1) * KeyOrder::kMaxPieces;
+         std::min(key.size(), kPrefixBytes + 1) * KeyOrder::kMaxPieces;
 }
 
 void MergeTwo(std::span<const uint64_t> both, size_t middle, uint64_t* out) {
@@ -47,19 +47,19 @@ void KeyOrder::Sort(std::span<Entry> entries, size_t known_shared) {
     start = end;
   }
   const size_t shared = std::max(prefix.size(), known_shared);
-  for (Entry& entry : entries) entry |= PrintOfKey(KeyOf(entry), shared);
+  for (Entry& entry : entries) entry |= PrefixOfKey(KeyOf(entry), shared);
   MergeRuns(entries);
 
   for (size_t start = 0, end = 0; start < entries.size(); start = end) {
-    const uint64_t print = entries[start] / kMaxPieces;
-    for (; end < entries.size() && entries[end] / kMaxPieces == print; ++end) {
+    const uint64_t prefix_bits = entries[start] / kMaxPieces;
+    for (; end < entries.size() && entries[end] / kMaxPieces == prefix_bits; ++end) {
       entries[end] = PieceOf(entries[end]);
     }
     if (end - start == 1) continue;
     const std::span tied = entries.subspan(start, end - start);
     const auto same = [&](Entry entry) { return SameBytes(KeyOf(entry), KeyOf(tied[0])); };
-    if (print % 8 > kPrintedBytes && !std::ranges::all_of(tied.subspan(1), same)) {
-      Sort(tied, shared + kPrintedBytes);
+    if (prefix_bits % 8 > kPrefixBytes && !std::ranges::all_of(tied.subspan(1), same)) {
+      Sort(tied, shared + kPrefixBytes);
     } else {
       for (Entry& entry : tied.first(tied.size() - 1)) entry |= kMaxPieces;
     }

@@ -26,8 +26,8 @@ class RowCursor {
   std::span<const hfile::RowPiece> waiting() const { return {at_, end_}; }
   void MoveTo(const hfile::RowPiece* piece) { at_ = piece; }
 
-  // Leaves the current piece, and says whether the next is of the same row. Leaving the open one
-  // ends the life of all.
+  // Moves to the next piece, and says whether it is of the same row. Moving past the last piece
+  // decodes more of the stream, which invalidates every span from waiting().
   bool NextPiece(std::string_view row);
 
   // The cells of a row from the current piece on. After a no from NextCell(), the row is left.

@@ -136,13 +136,13 @@ RowScanner::Entries RowScanner::TakePlainRows(Entries entries, bool borrow) {
   const size_t room = std::min<uint64_t>(borrow ? batch_.room() : 1, rows_left_);
   PerRow<uint16_t> plain;
   size_t count = 0;
-  Entries tangled;
-  while (count < room && !entries.empty() && tangled.empty()) {
+  Entries needs_merge;
+  while (count < room && !entries.empty() && needs_merge.empty()) {
     const uint16_t first = KeyOrder::PieceOf(entries[0]);
     size_t same = 1;
     while (KeyOrder::SameAsNext(entries[same - 1])) ++same;
-    if (pieces_[first].tangled || (same > 1 && !Combine(entries.first(same)))) [[unlikely]] {
-      tangled = entries.first(same);
+    if (pieces_[first].needs_merge || (same > 1 && !Combine(entries.first(same)))) [[unlikely]] {
+      needs_merge = entries.first(same);
     } else {
       plain[count] = first;
       count += static_cast<size_t>(pieces_[first].any_put);
@@ -156,9 +156,9 @@ RowScanner::Entries RowScanner::TakePlainRows(Entries entries, bool borrow) {
     batch_.BeginRow(pieces_[plain[0]].row);
     for (size_t i = 0; i < width_; ++i) batch_.Add(i, FieldsOf(plain[0])[i]);
   }
-  if (tangled.empty()) return entries;
+  if (needs_merge.empty()) return entries;
   holders_.clear();
-  for (const KeyOrder::Entry entry : tangled) {
+  for (const KeyOrder::Entry entry : needs_merge) {
     RowCursor& cursor = cursors_[KeyOrder::PieceOf(entry) / stride_];
     cursor.MoveTo(&pieces_[KeyOrder::PieceOf(entry)]);
     // Only a damaged block has a row twice.
@@ -174,7 +174,7 @@ bool RowScanner::Combine(Entries same_row) {
   const std::span best = FieldsOf(first);
   for (const KeyOrder::Entry entry : same_row.subspan(1)) {
     const size_t piece = KeyOrder::PieceOf(entry);
-    if (pieces_[piece].tangled) return false;
+    if (pieces_[piece].needs_merge) return false;
     const std::span other = FieldsOf(piece);
     for (size_t i = 0; i < width_; ++i) {
       if (!other[i].present()) continue;
@@ -201,7 +201,7 @@ void RowScanner::TakeRow() {
 // Within one stream, a marker hides only what follows it.
 void RowScanner::TakeFamily(std::span<RowCursor*> holders) {
   RowCursor& cursor = *holders[0];
-  while (holders.size() == 1 && !cursor.waiting().front().tangled) {
+  while (holders.size() == 1 && !cursor.waiting().front().needs_merge) {
     const RowPiece& piece = cursor.waiting().front();
     if (piece.any_put) {
       BeginRow();

@@ -42,8 +42,8 @@ class Scanner {
   Scanner(Region& region, const pb::Request& request)
       : Scanner(region, OptionsOf(request), MaxRowsOf(request)) {}
 
-  // For a sink that heeds one column alone. What it is shown of others is then not to be trusted.
-  void HeedOnly(std::string_view qualifier) { only_qualifier_ = qualifier; }
+  // Says that the sink reads only this column. Other columns may then be left out or garbled.
+  void ProjectOnto(std::string_view qualifier) { only_qualifier_ = qualifier; }
 
   // Returns the row at which to go on if it stopped early, always after reading something.
   template <CellSink Sink>

@@ -166,15 +166,14 @@ Term AggregateBinder::AddArgExtreme(Function function, const Term& value, const 
     if (value.IsUntyped()) order = rows.Call("_join", {order, sort_key(value, true)});  // For ties.
     return Add(function, rows.Call("_attach", {order, value.Plain()}));
   };
-  Term carrier = extreme(false);
+  Term packed = extreme(false);
   if (key.IsUntyped()) {
     const Term counted = rows.Case({rows.IsNull(value), Term::Constant(Null{}), key});
-    carrier =
-        results_.Case({OrdersByValue(counted, key.origin.name, false), extreme(true), carrier});
+    packed = results_.Case({OrdersByValue(counted, key.origin.name, false), extreme(true), packed});
   }
   const Value example =
       WithType(EngineType(value.type), []<class T>(T blank) { return Own(blank); });
-  Term result = results_.Call("_detach", {carrier, Term::Constant(example)}).As(value.type);
+  Term result = results_.Call("_detach", {packed, Term::Constant(example)}).As(value.type);
   result.origin = value.origin;
   return result;
 }

@@ -37,7 +37,7 @@ void CheckHexNumbers(const Syntax& syntax, const Terms& arguments) {
 }  // namespace
 
 Term Binder::Bind(const Syntax& syntax) {
-  return Pointing([&] { return syntax.spot; }, [&] { return BindNode(syntax); });
+  return Pointing([&] { return syntax.span; }, [&] { return BindNode(syntax); });
 }
 
 Term Binder::BindNode(const Syntax& syntax) {

@@ -10,7 +10,7 @@ namespace harrow::sql {
 // Turns syntax into typed expressions. What names and aggregates mean is up to the subclass.
 class Binder {
  public:
-  explicit Binder(exec::Expressions& list) : program_(list) {}
+  explicit Binder(expr::Expressions& list) : program_(list) {}
   virtual ~Binder() = default;
 
   Term Bind(const Syntax& syntax);

@@ -123,7 +123,7 @@ Term BindCall(Program& program, std::string_view name, Terms arguments) {
 
 bool TakesBytes(std::string_view name) {
   return std::ranges::any_of(functions::AllFunctions(), [&](const functions::Function& it) {
-    return it.name == name && it.takes[0] == 'b';
+    return it.name == name && it.takes[0] == Type::kBytes;
   });
 }
 

@@ -65,8 +65,8 @@ class DeclarationParser {
   }
 
   // The token that was not the expected one; or else the last that was read.
-  Spot Trouble() const {
-    return tokens_[std::min(unexpected_.value_or(at_ - 1), tokens_.size() - 1)].spot();
+  SourceSpan Trouble() const {
+    return tokens_[std::min(unexpected_.value_or(at_ - 1), tokens_.size() - 1)].span();
   }
 
  private:

@@ -203,7 +203,7 @@ class FormRewriter {
       if (bit->second > std::exchange(loosest, bit->second)) {
         throw ErrorAt(
             {Code::kInvalid, "dialects group these bit operators differently; add brackets"},
-            in_[at_].spot());
+            in_[at_].span());
       }
     } else if (IsClauseWord(word) || word.find_first_of(",=<>") != std::string::npos) {
       loosest = INT32_MAX;

@@ -97,9 +97,10 @@ const Token* ExpressionReader::TokenOf(Json node) const {
 Syntax ExpressionReader::Read(Json wrapper) {
   const auto field = *simdjson::dom::object(wrapper).begin();
   const Token* token = TokenOf(field.value);
-  const std::optional<Spot> spot = token != nullptr ? std::optional(token->spot()) : std::nullopt;
-  Syntax syntax = Pointing([&] { return spot; }, [&] { return ReadNode(field.key, field.value); });
-  syntax.spot = spot;
+  const std::optional<SourceSpan> span =
+      token != nullptr ? std::optional(token->span()) : std::nullopt;
+  Syntax syntax = Pointing([&] { return span; }, [&] { return ReadNode(field.key, field.value); });
+  syntax.span = span;
   return syntax;
 }
 

@@ -46,12 +46,13 @@ IndexedValues AnalyseColumn(const pb::Query& query, const pb::Index& index, bool
     const pb::Expression& argument = query.expressions(static_cast<int>(call.arguments(0)));
     if (argument.op() != pb::Expression::INPUT || argument.input() != input) continue;
     if (call.function() == "_compare_quoted") {
-      found.obstacle = "it has no type, so a quoted number or date may have two orders; declare it";
+      found.scan_reason =
+          "it has no type, so a quoted number or date may have two orders; declare it";
     }
     if (call.arguments_size() != 1) continue;
     const Declared form = StoredForm(call.function());
     if (form.type == kSpelledNumber && !numbers) {
-      found.obstacle = "text is compared as a number, and 7 may be stored as 07";
+      found.scan_reason = "text is compared as a number, and 7 may be stored as 07";
     } else {
       values = Intersect(values, PossiblePart(query, id, form));
     }

@@ -6,7 +6,7 @@
 
 #include "base/key_range.h"
 #include "harrow.pb.h"
-#include "host/cluster.h"
+#include "host/table_reader.h"
 #include "sql/declaration.h"
 
 namespace harrow::sql {
@@ -15,7 +15,7 @@ struct IndexedValues {
   pb::Index index;
   // A row passes only if it has the column, with bytes in these ranges.
   std::optional<KeyRanges> values;
-  std::string obstacle;  // Why there are none.
+  std::string scan_reason;  // Why there are none.
 };
 
 // One for each index that is ready, and for each column that has no such index but is getting one.

@@ -22,7 +22,7 @@ class WordSorter {
       Token token = in_[at_];
       const std::string word = token.Word();
       if (token.kind == Token::Kind::kWord) {
-        Pointing([&] { return token.spot(); }, [&] { CheckConstruct(word); });
+        Pointing([&] { return token.span(); }, [&] { CheckConstruct(word); });
         if (!IsKeyword(word)) token.kind = Token::Kind::kName;
         open_cases_ += static_cast<int>(token.Is("case")) - static_cast<int>(token.Is("end"));
       }
@@ -129,7 +129,7 @@ MaskedStatement Mask(std::vector<Token> tokens) {
     } else {
       const std::string where = Quote(token.source);
       throw ErrorAt({Code::kInvalid, "syntax error at " + where + "; names are quoted with \""},
-                    token.spot());
+                    token.span());
     }
   }
   return masked;

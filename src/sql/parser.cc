@@ -109,7 +109,7 @@ class StatementReader : public ExpressionReader {
     const Syntax syntax = Read(node.value());
     const auto* number = std::get_if<Decimal>(&syntax.literal);
     if (number == nullptr || number->scale != 0 || number->units < 0) {
-      Pointing([&] { return syntax.spot; },
+      Pointing([&] { return syntax.span; },
                [&] { Fail(Code::kInvalid, "{} takes a whole number, 0 or more", clause); });
     }
     count = static_cast<uint64_t>(std::min<Int128>(number->units, INT64_MAX));
@@ -124,7 +124,7 @@ class StatementReader : public ExpressionReader {
   const auto token = std::ranges::lower_bound(
       masked.tokens, static_cast<size_t>(error.cursorpos - 1), {}, &Token::masked_at);
   if (token == masked.tokens.end()) {
-    const Spot last = masked.tokens.back().spot();
+    const SourceSpan last = masked.tokens.back().span();
     throw ErrorAt({Code::kInvalid, "syntax error: the SQL ends too early"},
                   {last.start + last.size, 0});
   }
@@ -133,7 +133,7 @@ class StatementReader : public ExpressionReader {
       "syntax error at {}, in {}{}", Quote(token->source),
       Quote({from->source.begin(), token->source.end()}),
       token->kind == Token::Kind::kWord ? "; if that is a name, put it in double quotes" : "");
-  throw ErrorAt({Code::kInvalid, problem}, token->spot());
+  throw ErrorAt({Code::kInvalid, problem}, token->span());
 }
 
 Statement ParseWithPostgres(std::vector<Token> tokens, const std::vector<Value>& parameters) {
@@ -188,7 +188,7 @@ Statement Parse(std::string_view sql, const std::vector<Value>& parameters) {
     const std::string problem = Escape(absl::AsciiStrToUpper(tokens[0].value)) +
                                 " is not supported; a statement is SELECT, EXPLAIN, DELETE, "
                                 "DECLARE TABLE or SHOW FUNCTIONS";
-    throw ErrorAt({Code::kUnsupported, problem}, tokens[0].spot());
+    throw ErrorAt({Code::kUnsupported, problem}, tokens[0].span());
   }
   return ParseWithPostgres(std::move(tokens), parameters);
 }

@@ -7,7 +7,7 @@
 
 #include "base/sort_key.h"
 #include "base/value.h"
-#include "sql/spot.h"
+#include "sql/source_span.h"
 
 namespace harrow::sql {
 
@@ -25,7 +25,7 @@ struct Syntax {
   Value literal = {};
   bool distinct = false;
   std::vector<Syntax> filter = {};  // Of an aggregate: none, or one.
-  std::optional<Spot> spot = {};
+  std::optional<SourceSpan> span = {};
   Spelling spelling = Spelling::kPlain;  // Of a literal.
 };
 

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "base/escape.h"
-#include "exec/query.h"
+#include "expr/query.h"
 #include "host/errors.h"
 #include "sql/key_ranges.h"
 #include "sql/pruning.h"
@@ -45,7 +45,7 @@ void ExpandStars(Statement& select, const RowBinder& rows) {
            Escape(select.table));
     }
     items.insert(items.end(), all.begin(), all.end());
-    if (items.size() > exec::kMaxExpressions) break;
+    if (items.size() > kMaxExpressions) break;
   }
   select.items = std::move(items);
 }
@@ -156,9 +156,8 @@ Plan PlanSelect(Statement& select, const TableInfo& table, bool percentiles_of_t
   if (select.source == RowSource::kVersions) plan.request.set_versions(INT32_MAX);
   RowBinder rows(table, query);
   ExpandStars(select, rows);
-  if (std::max(select.items.size(), select.order_by.size()) > exec::kMaxExpressions) {
-    Fail(Code::kInvalid, "the statement lists more than the limit of {} columns",
-         exec::kMaxExpressions);
+  if (std::max(select.items.size(), select.order_by.size()) > kMaxExpressions) {
+    Fail(Code::kInvalid, "the statement lists more than the limit of {} columns", kMaxExpressions);
   }
   for (Syntax& key : select.group_by) FoldAliases(key, select, rows);
   for (auto& [key, order] : select.order_by) FoldAliases(key, select, rows);
@@ -189,7 +188,7 @@ Plan PlanSelect(Statement& select, const TableInfo& table, bool percentiles_of_t
   for (const std::string& family : NeededFamilies(query, table)) plan.request.add_families(family);
   plan.names = rows.loose_names();
   // The replies then say whether any row has them.
-  for (const LooseNames::Folded& name : plan.names.folded) exec::InputOf(name.as_typed, query);
+  for (const LooseNames::Folded& name : plan.names.folded) expr::InputOf(name.as_typed, query);
   return plan;
 }
 
@@ -237,10 +236,10 @@ Plan PlanRows(const RowChoice& choice, const TableInfo& table) {
   plan.ranges = Intersect(choice.ranges, PossibleKeys(query, rows));
   plan.indexed = FindIndexedValues(query, table, rows.declaration());
   plan.names = rows.loose_names();
-  for (const LooseNames::Folded& name : plan.names.folded) exec::InputOf(name.as_typed, query);
+  for (const LooseNames::Folded& name : plan.names.folded) expr::InputOf(name.as_typed, query);
   if (choice.families.empty()) return plan;
   for (const std::string& family : choice.families) CheckFamily(table, family);
-  exec::ReadFamilies({choice.families.begin(), choice.families.end()}, plan.request);
+  expr::ReadFamilies({choice.families.begin(), choice.families.end()}, plan.request);
   return plan;
 }
 

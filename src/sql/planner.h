@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "exec/evaluator.h"
-#include "host/cluster.h"
+#include "expr/evaluator.h"
+#include "host/table_reader.h"
 #include "sql/indexed_values.h"
 #include "sql/loose_names.h"
 #include "sql/parser.h"
@@ -28,7 +28,7 @@ struct Plan {
 
   // What the client does with their groups or rows, which are the inputs of `expressions`.
   std::vector<pb::Type> input_types;
-  exec::Expressions expressions;
+  expr::Expressions expressions;
   std::optional<uint32_t> having;
   std::vector<std::string> labels;  // Distinct, and one for each column of the result.
   std::vector<uint32_t> columns;    // Those of the result, then one for each of `order`.

@@ -94,7 +94,7 @@ class Analysis {
     std::vector<KeyRange> ranges;
     for (const ValueView& value : ValuesOf(other)) {
       if (is_text_) {
-        AddTexts(Spell(value), is, ranges);
+        AddTexts(ValueToText(value), is, ranges);
       } else if (!AddAround(value, *by_day, is, ranges)) {
         return {};
       }
@@ -129,7 +129,7 @@ class Analysis {
 
   std::string TextOf(const Expression& call, int argument) const {
     ByteReader in(At(call.arguments(argument)).values());
-    return Spell(ReadValue(in), "");
+    return ValueToText(ReadValue(in), "");
   }
 
   // A quoted number narrows nothing, since any row could turn out to be ambiguous.

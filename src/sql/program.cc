@@ -17,13 +17,13 @@ pb::Expression ConstantExpression(const Term& term) {
 }
 
 Value WorkOut(pb::Expression expression, const Terms& constants) {
-  exec::Expressions list;
+  expr::Expressions list;
   for (const Term& constant : constants) {
     expression.add_arguments(list.size());
     *list.Add() = ConstantExpression(constant);
   }
   *list.Add() = std::move(expression);
-  exec::Evaluator evaluator(list, {});
+  expr::Evaluator evaluator(list, {});
   const ValueView value = evaluator.Evaluate(list.size() - 1, evaluator.Begin(1)).Get(0);
   const auto* text = std::get_if<std::string_view>(&value);
   if (text != nullptr && text->size() > kMaxStatementBytes) {
@@ -44,7 +44,7 @@ const functions::Function& ChooseFunction(std::string_view name, const Terms& ar
       counts.push_back(function.takes.size());
     }
     if (function.takes.size() != types.size()) continue;
-    if (chosen == nullptr || (types[0] == pb::DOUBLE && function.takes[0] == 'f')) {
+    if (chosen == nullptr || (types[0] == pb::DOUBLE && function.takes[0] == Type::kReal)) {
       chosen = &function;
     }
   }
@@ -98,11 +98,6 @@ bool IsQuotedNumberOrDate(const Term& term) {
   return Numeral::Parse(*text) || functions::IsGroupedNumber(*text) || IsWrittenDate(*text);
 }
 
-// Of two types, the later is the wider, if either converts to the other.
-int Width(Type type) {
-  return static_cast<int>(std::string_view("tBnfdczMDS").find(static_cast<char>(type)));
-}
-
 }  // namespace
 
 std::string_view TypeName(Type type) {
@@ -130,9 +125,9 @@ Term Term::Plain() const {
 Term Program::Add(const pb::Expression& expression, Type type) {
   const auto [entry, added] = ids_.try_emplace(expression.SerializeAsString(), list_.size());
   if (added) *list_.Add() = expression;
-  if (list_.size() > exec::kMaxExpressions) {
+  if (list_.size() > kMaxExpressions) {
     Fail(Code::kInvalid, "the query has more than the limit of {} different expressions",
-         exec::kMaxExpressions);
+         kMaxExpressions);
   }
   return {.type = type, .id = entry->second};
 }
@@ -152,7 +147,7 @@ Term Program::Input(uint32_t input, Type type) {
 Term Program::Complete(pb::Expression expression, Type type, const Terms& arguments) {
   expression.set_type(EngineType(type));
   if (std::ranges::all_of(arguments, [](const Term& it) { return it.constant.has_value(); }) &&
-      arguments.size() < exec::kMaxExpressions) {
+      arguments.size() < kMaxExpressions) {
     constexpr size_t kMaxConstantBytes = 16 << 20;
     Value value = WorkOut(std::move(expression), arguments);
     if (const auto* text = std::get_if<std::string>(&value)) constant_bytes_ += text->size();
@@ -175,17 +170,17 @@ Term Program::Apply(Op op, Type type, const Terms& arguments) {
 Term Program::Call(std::string_view name, Terms arguments) {
   const functions::Function& function = ChooseFunction(name, arguments);
   const TextOrigin origin = OriginOfResult(function.name, arguments);
-  auto type = static_cast<Type>(function.gives);
+  Type type = function.gives;
   for (size_t i = 0; i < arguments.size(); ++i) {
-    const char letter = function.takes[i];
+    const Type wanted = function.takes[i];
     Term& argument = arguments[i];
-    if (letter == 'w') {
+    if (wanted == Type::kAnyTime) {
       argument = Time(argument);
-      if (function.gives == 'w') type = argument.type;
-    } else if (letter == 't') {
+      if (function.gives == Type::kAnyTime) type = argument.type;
+    } else if (wanted == Type::kText) {
       argument = Text(argument);
     } else {
-      argument = Convert(argument, letter == 'b' ? Type::kText : static_cast<Type>(letter));
+      argument = Convert(argument, wanted == Type::kBytes ? Type::kText : wanted);
     }
   }
   pb::Expression expression;
@@ -237,12 +232,12 @@ Term Program::Text(const Term& term) {
 Terms Program::Alike(Terms terms) {
   Type type = Type::kText;
   for (const Term& term : terms) {
-    if (Width(term.type) > Width(type)) type = term.type;
+    type = std::max(type, term.type);
   }
   const bool guessed =
       std::ranges::any_of(terms, [](const Term& it) { return it.guessed_from.has_value(); });
   for (Term& term : terms) {
-    const std::string spelled = guessed && term.constant ? Spell(View(*term.constant)) : "";
+    const std::string spelled = guessed && term.constant ? ValueToText(View(*term.constant)) : "";
     if (!Numeral::Scan(spelled).value_or(Numeral()).FitsDouble()) {
       Fail(Code::kInvalid,
            "{} would lose digits beside a column that `load` took for float; declare the column "

@@ -8,30 +8,11 @@
 #include <vector>
 
 #include "base/value.h"
-#include "exec/evaluator.h"
+#include "column/type.h"
+#include "expr/evaluator.h"
 
 namespace harrow::sql {
 
-// The letters are those of functions::Function. The engine holds an interval as an exact number: of
-// months, or else of microseconds.
-enum class Type : char {
-  kText = 't',
-  kBoolean = 'B',
-  kExact = 'n',
-  kReal = 'f',
-  kDate = 'd',
-  kClock = 'c',    // TIMESTAMP
-  kInstant = 'z',  // TIMESTAMPTZ
-  kMonths = 'M',
-  kDays = 'D',
-  kSpan = 'S',
-};
-
-inline bool IsTime(Type type) { return type == Type::kClock || type == Type::kInstant; }
-inline bool IsInterval(Type type) {
-  return type == Type::kMonths || type == Type::kDays || type == Type::kSpan;
-}
-inline pb::Type EngineType(Type type) { return functions::TypeOfLetter(static_cast<char>(type)); }
 std::string_view TypeName(Type type);
 
 // Where text comes from. That decides how it is ordered, and how \xNN is read beside it.
@@ -86,7 +67,7 @@ class Program {
   using Op = pb::Expression::Op;
 
   // The expressions are added to `list`, which must outlive the program.
-  explicit Program(exec::Expressions& list) : list_(list) {}
+  explicit Program(expr::Expressions& list) : list_(list) {}
 
   uint32_t Id(const Term& term);
   uint32_t Condition(const Term& term) { return Id(Convert(term, Type::kBoolean)); }
@@ -122,7 +103,7 @@ class Program {
   Term Add(const pb::Expression& expression, Type type);
   Term Complete(pb::Expression expression, Type type, const Terms& arguments);
 
-  exec::Expressions& list_;
+  expr::Expressions& list_;
   std::map<std::string, uint32_t> ids_;  // By serialised expression.
   size_t constant_bytes_ = 0;            // Of all the text that has been worked out.
 };

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/value.h"
-#include "host/wire.h"
+#include "protocol/wire.h"
 #include "sql/possible_values.h"
 
 namespace harrow::sql {

@@ -4,7 +4,7 @@
 #include <set>
 #include <string>
 
-#include "host/cluster.h"
+#include "host/table_reader.h"
 
 namespace harrow::sql {
 

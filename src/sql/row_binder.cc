@@ -6,9 +6,9 @@
 #include "base/calendar.h"
 #include "base/escape.h"
 #include "base/nearest.h"
-#include "exec/query.h"
+#include "expr/query.h"
 #include "host/errors.h"
-#include "host/wire.h"
+#include "protocol/wire.h"
 #include "sql/aggregates.h"
 #include "sql/operators.h"
 #include "sql/sql_text.h"
@@ -76,7 +76,7 @@ std::vector<SelectItem> RowBinder::AllColumns() const {
   };
   if (query_.cell_rows()) {
     for (uint32_t input = 0; input <= kCellValue; ++input) {
-      add(exec::InputName(query_, input), exec::InputName(query_, input));
+      add(expr::InputName(query_, input), expr::InputName(query_, input));
     }
     return items;
   }
@@ -174,7 +174,7 @@ Term RowBinder::BindStored(const std::string& name, bool as_bytes) {
       {Schema::FLOAT, Type::kReal},      {Schema::DATE, Type::kDate},
       {Schema::TIMESTAMP, Type::kClock}, {Schema::TIMESTAMPTZ, Type::kInstant}};
   const pb::Column column = FindColumn(name);
-  const Term bytes = program().Input(exec::InputOf(column, query_), Type::kText);
+  const Term bytes = program().Input(expr::InputOf(column, query_), Type::kText);
   if (column.qualifier() == key_column_) return From(Origin::kRowKey, name, true, bytes);
   const auto field = std::ranges::find_if(table_.schema.fields(), [&](const Schema::Field& it) {
     return it.family() == column.family() && it.qualifier() == column.qualifier();
@@ -198,7 +198,7 @@ Term RowBinder::BindStored(const std::string& name, bool as_bytes) {
 
 Term RowBinder::BindCellField(const std::string& name) {
   for (uint32_t input = kCellFamily; input <= kCellValue; ++input) {
-    if (name != exec::InputName(query_, input)) continue;
+    if (name != expr::InputName(query_, input)) continue;
     return From(input == kCellFamily ? Origin::kTyped : Origin::kUntyped, name,
                 input == kCellQualifier,
                 program().Input(input, input == kCellTime ? Type::kExact : Type::kText));
@@ -228,9 +228,9 @@ Term RowBinder::BindTimestamp(const std::string& typed) {
   }
   const Declared* declared = FindDeclared(name);
   pb::Column column = FindColumn(declared != nullptr ? declared->column : name);
-  exec::InputOf(column, query_);  // A value must be listed before its timestamp.
+  expr::InputOf(column, query_);  // A value must be listed before its timestamp.
   column.set_time(true);
-  return program().Input(exec::InputOf(column, query_), Type::kExact);
+  return program().Input(expr::InputOf(column, query_), Type::kExact);
 }
 
 Term RowBinder::Decode(const Declared& declared, Term bytes, bool in_key) {

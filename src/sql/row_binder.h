@@ -3,7 +3,7 @@
 #include <set>
 
 #include "base/retry.h"
-#include "host/cluster.h"
+#include "host/table_reader.h"
 #include "sql/binder.h"
 #include "sql/declaration.h"
 #include "sql/loose_names.h"

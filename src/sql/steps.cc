@@ -2,8 +2,8 @@
 
 #include <absl/strings/ascii.h>
 
-#include "exec/query.h"
-#include "host/wire.h"
+#include "expr/query.h"
+#include "protocol/wire.h"
 #include "sql/tokens.h"
 
 namespace harrow::sql {
@@ -23,7 +23,7 @@ std::string ValuesText(std::string_view values) {
   for (ByteReader in(values); !in.empty() && texts.size() < kMaxShownBytes;) {
     const ValueView value = ReadValue(in);
     const auto* text = std::get_if<std::string_view>(&value);
-    texts.push_back(text == nullptr ? Spell(value) : fmt::format("'{}'", *text));
+    texts.push_back(text == nullptr ? ValueToText(value) : fmt::format("'{}'", *text));
   }
   return Joined(texts);
 }
@@ -47,7 +47,7 @@ std::string ExpressionText(const pb::Expression& expression, Texts arguments) {
   return fmt::format("{}({})", name.substr(name.starts_with('_') ? 1 : 0), Joined(arguments));
 }
 
-Texts ExpressionTexts(const exec::Expressions& list, const Texts& inputs) {
+Texts ExpressionTexts(const expr::Expressions& list, const Texts& inputs) {
   Texts texts;
   for (const pb::Expression& expression : list) {
     Texts arguments;
@@ -68,7 +68,7 @@ struct QueryTexts {
   explicit QueryTexts(const pb::Query& query) {
     Texts inputs;
     for (int i = 0; i <= (query.cell_rows() ? int{kCellValue} : query.columns_size()); ++i) {
-      inputs.push_back(exec::InputName(query, i));
+      inputs.push_back(expr::InputName(query, i));
     }
     expressions = ExpressionTexts(query.expressions(), inputs);
     for (const uint32_t output : query.outputs()) sent.push_back(expressions[output]);

@@ -228,7 +228,7 @@ std::vector<Token> Tokenize(std::string_view sql) {
   while (!tokens.empty() && tokens.back().Is(";")) tokens.pop_back();
   if (tokens.empty()) Fail(Code::kInvalid, "the statement is empty");
   for (Token& token : tokens) {
-    Pointing([&] { return token.spot(); }, [&] { Settle(token); });
+    Pointing([&] { return token.span(); }, [&] { Settle(token); });
   }
   return tokens;
 }

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "sql/spot.h"
+#include "sql/source_span.h"
 
 namespace harrow::sql {
 
@@ -24,7 +24,7 @@ struct Token {
   // What PostgreSQL's parser is shown in its place: an operator that binds as tightly.
   std::string_view stand_in = {};
 
-  Spot spot() const { return {at, source.size()}; }
+  SourceSpan span() const { return {at, source.size()}; }
 
   // A word in lower case, or a symbol. Empty for any other kind.
   std::string Word() const;

@@ -1,8 +1,8 @@
 #include "walk/edges.h"
 
 #include "base/byte_reader.h"
-#include "exec/batch_sink.h"
-#include "host/wire.h"
+#include "pipeline/batch_sink.h"
+#include "protocol/wire.h"
 #include "walk/label.h"
 
 namespace harrow::walk {
@@ -32,7 +32,7 @@ class EdgeWriter {
 };
 
 // Shows each edge to a query as a row of its own.
-class EdgeFilter : public exec::BatchSink {
+class EdgeFilter : public pipeline::BatchSink {
  public:
   EdgeFilter(const pb::Query& query, EdgeWriter& writer)
       : BatchSink(query, {.families = {{.name = "edge"}}}), writer_(writer) {
@@ -48,7 +48,7 @@ class EdgeFilter : public exec::BatchSink {
   void Finish() { RunBatch(); }
 
  private:
-  void Take(exec::Selection selection) override {
+  void Take(expr::Selection selection) override {
     const std::vector<const Vector*> outputs = Outputs(selection);
     const auto& rows = outputs[0]->values<std::string_view>();
     const auto& neighbours = outputs[1]->values<std::string_view>();

@@ -6,8 +6,8 @@
 
 #include "base/arena.h"
 #include "base/escape.h"
-#include "exec/query.h"
-#include "host/wire.h"
+#include "expr/query.h"
+#include "protocol/wire.h"
 
 namespace harrow::walk {
 namespace {
@@ -234,7 +234,7 @@ class Fetcher::Run {
     const auto& columns = job_.read.request().query().columns();
     for (int i = 0; page.rows_read() > 0 && i < std::min(columns.size(), page.column_seen_size());
          ++i) {
-      const int at = exec::FindOrAdd(columns[i], *account.mutable_columns());
+      const int at = expr::FindOrAdd(columns[i], *account.mutable_columns());
       account.mutable_column_seen()->Resize(account.columns_size(), false);
       if (page.column_seen(i)) account.set_column_seen(at, true);
     }

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "exec/key_table.h"
+#include "column/key_table.h"
 
 namespace harrow::walk {
 
@@ -17,7 +17,7 @@ struct Kind {
     uint32_t source;  // The entry, in the level before, that last led to it.
   };
 
-  exec::KeyTable keys;
+  KeyTable keys;
   std::vector<Mark> marks;
 };
 

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "base/names.h"
-#include "exec/query.h"
+#include "expr/query.h"
 #include "walk/label.h"
 #include "walk/walker.h"
 
@@ -142,12 +142,12 @@ pb::Request Planner::Rows(const std::string&, const std::vector<std::string>& co
                           const std::string& where) {
   if (!where.empty()) FailOnlyClient("a condition");
   pb::Request request;
-  exec::AddOutput(0, *request.mutable_query());
+  expr::AddOutput(0, *request.mutable_query());
   for (const std::string& column : columns) {
-    exec::AddOutput(exec::InputOf(exec::ParseColumn(column), *request.mutable_query()),
+    expr::AddOutput(expr::InputOf(expr::ParseColumn(column), *request.mutable_query()),
                     *request.mutable_query());
   }
-  exec::ReadFamilies({}, request);
+  expr::ReadFamilies({}, request);
   return request;
 }
 

@@ -2,7 +2,7 @@
 
 #include <future>
 
-#include "host/wire.h"
+#include "protocol/wire.h"
 
 namespace harrow::walk {
 namespace {

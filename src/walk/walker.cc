@@ -111,7 +111,7 @@ class Walker {
     Expand(fetcher_, step, keys, walk_.max_degree(), [&](size_t i, Vertices neighbours, bool cut) {
       if (cut) NoteCut(keys[i]);
       any_edge = any_edge || !neighbours.empty();
-      constexpr size_t kGroup = exec::KeyTable::kMaxPrefetched;
+      constexpr size_t kGroup = KeyTable::kMaxPrefetched;
       for (size_t k = 0; k < neighbours.size(); ++k) {
         if (k % kGroup == 0) {
           next.kind->keys.Prefetch(neighbours.subspan(k, std::min(kGroup, neighbours.size() - k)));

@@ -3,9 +3,9 @@
 #include <optional>
 
 #include "base/byte_reader.h"
-#include "host/wire.h"
 #include "plugin/library.h"
-#include "region/serve.h"
+#include "protocol/wire.h"
+#include "serve/serve.h"
 #include "worker/firing.h"
 #include "worker/shim_region.h"
 #include "worker/shim_source.h"

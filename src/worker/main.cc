@@ -14,7 +14,7 @@
 
 #include "base/error.h"
 #include "base/processor.h"
-#include "host/wire.h"
+#include "protocol/wire.h"
 #include "worker/call.h"
 
 namespace harrow::worker {

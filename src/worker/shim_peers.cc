@@ -3,7 +3,7 @@
 #include <map>
 
 #include "base/byte_reader.h"
-#include "host/wire.h"
+#include "protocol/wire.h"
 #include "worker.pb.h"
 
 namespace harrow::worker {

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "base/byte_reader.h"
-#include "host/wire.h"
+#include "protocol/wire.h"
 #include "worker/shim_region.h"
 
 namespace harrow::worker {

@@ -28,7 +28,7 @@ void ReadRows(std::string_view block, const BlockFormat& format, size_t streams)
   region.held.streams.assign(streams, {"block", 0, format});
   pb::Query query;
   for (const char* name : {"d:g", "d:v", "d:with a long name, and longer than that"}) {
-    exec::InputOf(exec::ParseColumn(name), query);
+    expr::InputOf(expr::ParseColumn(name), query);
   }
   RowCollector rows(region.held, query);
   if (!scan::RowScanner::Reads(region.held, rows.batch())) return;

@@ -1,12 +1,12 @@
 // The input is a frame from a server, less its size. It is read as the answer to a scan if it has
 // cells, and otherwise as a page of the first sample query.
-#include "exec/group_table.h"
-#include "exec/sorted_groups.h"
+#include "aggregate/group_table.h"
+#include "aggregate/sorted_groups.h"
 #include "fuzz/queries.h"
 #include "fuzz/target.h"
-#include "hbase/answer.h"
+#include "hbase/rpc/answer.h"
 #include "hbase/scan_page.h"
-#include "host/wire.h"
+#include "protocol/wire.h"
 #include "support/cells.h"
 
 void harrow::test::Fuzz(std::string_view input) {
@@ -21,7 +21,7 @@ void harrow::test::Fuzz(std::string_view input) {
   const auto page = ParseMessage<pb::Reply>(call.result().value(), "the page");
   ThrowIfFailed(page);
   static const pb::Query kQuery = SampleRequests()[0].query();
-  exec::GroupTable groups(kQuery);
+  aggregate::GroupTable groups(kQuery);
   groups.Merge(page);
   groups.Merge(page);
   std::vector<Vector> row;
@@ -31,5 +31,5 @@ void harrow::test::Fuzz(std::string_view input) {
   }
   Sorter sorter;
   groups.Drain(sorter);
-  exec::ReadSortedGroups(kQuery, std::array{&sorter}, row, [](size_t) { return true; });
+  aggregate::ReadSortedGroups(kQuery, std::array{&sorter}, row, [](size_t) { return true; });
 }

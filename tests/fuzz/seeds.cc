@@ -5,7 +5,7 @@
 #include "hbase.pb.h"
 #include "hfile/block.h"
 #include "hfile/key.h"
-#include "region/serve.h"
+#include "serve/serve.h"
 #include "support/cells.h"
 #include "worker.pb.h"
 
@@ -89,12 +89,12 @@ void SaveRequests(const std::filesystem::path& folder) {
   pb::Request request = SampleRequests()[1];
   request.mutable_query()->clear_outputs();
   request.mutable_query()->add_cells();
-  request.mutable_sweep()->set_action(pb::Sweep::DELETE_VERSIONS);
-  for (const auto kind :
-       {pb::Tally::LONG, pb::Tally::DOUBLE, pb::Tally::BIG_DECIMAL, pb::Tally::NONE}) {
+  request.mutable_bulk_delete()->set_action(pb::BulkDelete::DELETE_VERSIONS);
+  for (const auto kind : {pb::StockAggregate::LONG, pb::StockAggregate::DOUBLE,
+                          pb::StockAggregate::BIG_DECIMAL, pb::StockAggregate::NONE}) {
     call.set_request(request.SerializeAsString());
     Save(folder, call.SerializeAsString());
-    request.mutable_tally()->set_interpreter(kind);
+    request.mutable_stock_aggregate()->set_interpreter(kind);
   }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "exec/query.h"
+#include "expr/query.h"
 #include "scan/row_scanner.h"
 #include "scan/scanner.h"
 

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "exec/query.h"
+#include "expr/query.h"
 #include "scan/batch_builder.h"
 #include "scan/scanner.h"
 #include "support/cells.h"
@@ -11,7 +11,7 @@ namespace {
 
 TEST(BatchBuilder, BorrowedRowsReadAsCopiedOnes) {
   pb::Query query;
-  for (const char* name : {"d:v", "d:absent", "d:g"}) exec::InputOf(exec::ParseColumn(name), query);
+  for (const char* name : {"d:v", "d:absent", "d:g"}) expr::InputOf(expr::ParseColumn(name), query);
   Cells owned = NumberedRows(100, 3);
   Random random(2);
   std::erase_if(owned, [&](const OwnedCell&) { return random.Below(4) == 0; });

@@ -4,10 +4,10 @@
 
 #include <mutex>
 
-#include "exec/group_table.h"
-#include "exec/sorted_groups.h"
-#include "host/wire.h"
-#include "region/serve.h"
+#include "aggregate/group_table.h"
+#include "aggregate/sorted_groups.h"
+#include "protocol/wire.h"
+#include "serve/serve.h"
 #include "sql/planner.h"
 #include "support/cells.h"
 #include "support/random.h"
@@ -94,7 +94,7 @@ TEST(FanOut, MergesGroupsThatOutgrowAPage) {
   table.page_bytes = 64 << 10;
   const pb::Request request =
       RequestFor(table, "SELECT count(*), count(DISTINCT g) FROM t GROUP BY g");
-  exec::GroupTable groups(request.query());
+  aggregate::GroupTable groups(request.query());
   client::Stats stats;
   client::FanOut(table, request, {KeyRange{}}, client::PageOrder::kAny, {}, stats,
                  [&](const pb::Reply& page) {
@@ -106,7 +106,7 @@ TEST(FanOut, MergesGroupsThatOutgrowAPage) {
   groups.Drain(sorter);
   std::array<Vector, 3> out{Vector(pb::TEXT), Vector(pb::DECIMAL), Vector(pb::DECIMAL)};
   size_t count = 0;
-  exec::ReadSortedGroups(request.query(), std::array{&sorter}, out, [&](size_t rows) {
+  aggregate::ReadSortedGroups(request.query(), std::array{&sorter}, out, [&](size_t rows) {
     for (size_t row = 0; row < rows; ++row, ++count) {
       EXPECT_EQ(out[1].values<Decimal>()[row], Decimal{2});
       EXPECT_EQ(out[2].values<Decimal>()[row], Decimal{1});

@@ -1,4 +1,4 @@
-#include "exec/key_table.h"
+#include "column/key_table.h"
 
 #include <gtest/gtest.h>
 
@@ -11,7 +11,7 @@ namespace {
 
 TEST(KeyTable, NumbersKeysAsAMapWould) {
   Random random(1);
-  exec::KeyTable table;
+  KeyTable table;
   std::map<std::string, uint32_t> model;
   for (int i = 0; i < 100'000; ++i) {
     // Keys of every size that differ in few bytes, anywhere.

@@ -79,7 +79,8 @@ TEST(Decode, ShortNumbersAgreeWithTheGeneralParser) {
     functions::Call call{arguments, FirstRows(1), number, arena, refuse};
     exact.kernel(call);
     const std::optional<Decimal> expected = Decimal::Parse(value);
-    ASSERT_EQ(refused ? "" : Spell(number.Get(0)), expected ? expected->ToString() : "") << value;
+    ASSERT_EQ(refused ? "" : ValueToText(number.Get(0)), expected ? expected->ToString() : "")
+        << value;
     quick += functions::ParseShortNumber(value).scale >= 0 ? 1 : 0;
   }
   EXPECT_GT(quick, 50'000);

@@ -93,7 +93,7 @@ TEST(Pruning, KeepsEveryKeyThatPassesTheFilter) {
     const sql::Plan plan = sql::MakePlan(sql::Parse(sql), table);
 
     std::array inputs{Vector(pb::TEXT)};
-    exec::Evaluator evaluator(plan.request.query().expressions(), inputs);
+    expr::Evaluator evaluator(plan.request.query().expressions(), inputs);
     for (int n = 0; n < kPartValues * kPartValues; ++n) {
       const std::string key = std::string(salted ? 1 : 0, static_cast<char>(random.Below(3))) +
                               parts[0].bytes(n / kPartValues) + parts[1].bytes(n % kPartValues) +

@@ -39,9 +39,9 @@ pb::Query TrickyQuery(Random& random) {
     pb::Column column;
     column.set_family(random.OneOf({"a", "a", "b", "absent"}));
     column.set_qualifier(TrickyBytes(random, 1));
-    exec::InputOf(column, query);
+    expr::InputOf(column, query);
     column.set_time(true);
-    if (random.Below(2) == 0) exec::InputOf(column, query);
+    if (random.Below(2) == 0) expr::InputOf(column, query);
   }
   query.set_batch_rows(random.OneOf({0, 0, 1, 50}));
   return query;
@@ -105,15 +105,15 @@ TEST(RowScanner, MergesTheCellsOfFewRows) {
   region.AddFile(0, files[2]);
   region.AddFile(0, files[1]);
   pb::Query query;
-  exec::InputOf(exec::ParseColumn("d:v"), query);
+  expr::InputOf(expr::ParseColumn("d:v"), query);
   ASSERT_TRUE(scan::RowScanner::Reads(region.snapshot(), {region.snapshot(), query}));
   RowCollector got(region.snapshot(), query);
   scan::RowScanner scanner(region, {}, got);
   scanner.Scan({KeyRange{}});
   const std::vector<Row>& rows = got.Finish();
   ASSERT_EQ(rows.size(), kRows);
-  EXPECT_EQ(Spell(View(rows[1][1])), "1");
-  EXPECT_EQ(Spell(View(rows[2][1])), "newer");
+  EXPECT_EQ(ValueToText(View(rows[1][1])), "1");
+  EXPECT_EQ(ValueToText(View(rows[2][1])), "newer");
   EXPECT_LT(scanner.cells_merged(), kRows / 100);
 }
 

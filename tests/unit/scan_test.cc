@@ -128,7 +128,7 @@ TEST(Scanner, HeedsOneColumnAsIfItHadReadAll) {
     const auto scan = [&](std::string_view only, size_t& shown) {
       Collector collector;
       scan::Scanner scanner(region, scan::ReadOptions{});
-      scanner.HeedOnly(only);
+      scanner.ProjectOnto(only);
       scanner.Scan({KeyRange{}}, collector);
       shown += collector.cells.size();
       std::vector<OwnedCell> cells;

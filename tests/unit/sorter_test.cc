@@ -64,7 +64,7 @@ TEST(SortKey, ComparesAsValuesDo) {
       AppendSortKey(first, a, order);
       AppendSortKey(second, b, order);
       ASSERT_EQ(first <=> second, order.descending ? Order(b, a) : Order(a, b))
-          << Spell(a) << " " << Spell(b);
+          << ValueToText(a) << " " << ValueToText(b);
       ASSERT_TRUE(first == second || !first.starts_with(second));
     }
   };

@@ -2,8 +2,8 @@
 // tests/system/test_walks.py holds the answers against a plain search.
 #include <gtest/gtest.h>
 
-#include "host/wire.h"
-#include "region/serve.h"
+#include "protocol/wire.h"
+#include "serve/serve.h"
 #include "support/cells.h"
 #include "support/random.h"
 #include "walk/plan.h"

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "admin/connection.h"
+#include "client/fan_out.h"
+
+namespace harrow::admin {
+
+struct Copying {
+  std::string table;
+  std::string name = {};  // On HBase. Empty: the same.
+  std::string jar = {};
+  bool attach = true;
+  bool replace = false;
+  // Is told what would be removed, and throws to prevent it.
+  std::function<void(const std::string&)> confirm = {};
+};
+
+// Makes a table on HBase like one of a store or a folder: its families, regions, every visible
+// version with its time, schema, plugins and indexes. Returns the number of rows.
+uint64_t Copy(Connection& from, Connection& to, const Copying& copying,
+              const client::ReadOptions& options, client::Stats& stats);
+
+}  // namespace harrow::admin

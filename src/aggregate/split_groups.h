@@ -1,0 +1,12 @@
+#pragma once
+
+#include <vector>
+
+#include "harrow.pb.h"
+
+namespace harrow::aggregate {
+
+// Deals a page's groups into parts by a hash of their keys. No aggregate may need its values.
+std::vector<pb::Reply> SplitGroups(const pb::Query& query, const pb::Reply& page, size_t count);
+
+}  // namespace harrow::aggregate

@@ -1,0 +1,242 @@
+#include "expr/evaluator.h"
+
+#include <array>
+
+#include "base/allowance.h"
+#include "base/escape.h"
+#include "expr/query.h"
+#include "functions/advice.h"
+#include "protocol/wire.h"
+
+namespace harrow::expr {
+namespace {
+
+[[noreturn]] void FailMalformed() { Fail(Code::kInvalid, "the query is malformed"); }
+
+bool IsConnective(pb::Expression::Op op) {
+  return op == pb::Expression::AND || op == pb::Expression::OR;
+}
+
+bool IsBinary(pb::Expression::Op op) {
+  return op >= pb::Expression::EQUAL && op <= pb::Expression::REMAINDER;
+}
+
+bool TakesArguments(pb::Expression::Op op, int count) {
+  if (IsConnective(op) || op == pb::Expression::CALL) return true;
+  if (op == pb::Expression::CASE) return count % 2 == 1;
+  if (op == pb::Expression::CONSTANT || op == pb::Expression::INPUT) return count == 0;
+  return count == (IsBinary(op) ? 2 : 1);
+}
+
+}  // namespace
+
+Evaluator::Evaluator(const Expressions& expressions, std::span<const Vector> inputs,
+                     const pb::Query* query)
+    : inputs_(inputs), query_(query) {
+  if (expressions.size() > kMaxExpressions) FailMalformed();
+  nodes_.reserve(expressions.size());
+  for (const pb::Expression& expression : expressions) Prepare(expression);
+}
+
+Evaluator::Node& Evaluator::At(uint32_t expression) {
+  if (expression >= nodes_.size()) FailMalformed();
+  return nodes_[expression];
+}
+
+void Evaluator::Prepare(const pb::Expression& expression) {
+  // An operation from a newer release parses as no operation at all.
+  if (!expression.has_op()) FailMalformed();
+  const pb::Expression::Op op = expression.op();
+  if (!TakesArguments(op, expression.arguments_size())) FailMalformed();
+  uint32_t source = op == pb::Expression::INPUT ? expression.input() : kNoInput;
+  for (const uint32_t argument : expression.arguments()) {
+    const uint32_t other = At(argument).source;
+    if (other != kNoInput && other != source) source = source == kNoInput ? other : kSeveralInputs;
+  }
+
+  nodes_.push_back({expression, Vector(expression.type()), source});
+  Node& node = nodes_.back();
+  if (op == pb::Expression::CONSTANT) {
+    ByteReader in(expression.values());
+    const ValueView value = ReadValue(in);
+    for (size_t row = 0; row < kBatchRows; ++row) node.result.Set(row, value);
+  } else if (op == pb::Expression::INPUT) {
+    if (expression.input() >= inputs_.size()) FailMalformed();
+  } else if (op == pb::Expression::IN) {
+    node.list.emplace(expression.values());
+  } else if (op == pb::Expression::CALL) {
+    PrepareCall(node);
+  } else if (IsConnective(op) || op == pb::Expression::CASE) {
+    node.undecided.resize(kBatchRows);
+    node.taken.resize(kBatchRows);
+  }
+}
+
+void Evaluator::PrepareCall(Node& node) {
+  std::vector<pb::Type> types;
+  for (const uint32_t argument : node.expression.arguments()) {
+    types.push_back(At(argument).result.type());
+  }
+  const functions::Function* function = functions::Find(node.expression.function(), types);
+  if (function == nullptr) {
+    Fail(Code::kNoPath, "the server lacks the function {}: upgrade the shim",
+         Quote(node.expression.function()));
+  }
+  node.kernel = function->kernel;
+  node.refuses_bad_cells = function->refusal == functions::Function::Refusal::kBadCell;
+}
+
+Selection Evaluator::Begin(size_t rows) {
+  first_id_ += chosen_from_.size();
+  chosen_from_.assign(1, 0);
+  text_.Clear();
+  skipped_.clear();
+  return {FirstRows(rows), first_id_};
+}
+
+Selection Evaluator::Narrow(Selection selection, Rows rows) {
+  if (rows.size() == selection.rows.size()) return selection;
+  chosen_from_.push_back(selection.id);
+  return {rows, first_id_ + chosen_from_.size() - 1};
+}
+
+bool Evaluator::IsWithin(Selection selection, uint64_t id) const {
+  if (id < first_id_) return false;
+  while (selection.id > id) selection.id = chosen_from_[selection.id - first_id_];
+  return selection.id == id;
+}
+
+const Vector& Evaluator::Evaluate(uint32_t expression, Selection selection) {
+  Node& node = At(expression);
+  const pb::Expression::Op op = node.expression.op();
+  if (op == pb::Expression::INPUT) return inputs_[node.expression.input()];
+  if (op != pb::Expression::CONSTANT && !selection.rows.empty() &&
+      !IsWithin(selection, node.evaluated_for)) {
+    Compute(node, selection);
+    node.evaluated_for = selection.id;
+  }
+  return node.result;
+}
+
+void Evaluator::Compute(Node& node, Selection selection) {
+  const pb::Expression::Op op = node.expression.op();
+  if (IsConnective(op)) return Connect(node, selection);
+  if (op == pb::Expression::CASE) return Choose(node, selection);
+  if (op == pb::Expression::CALL) return Call(node, selection);
+
+  const Vector& first = Evaluate(node.expression.arguments(0), selection);
+  if (IsBinary(op)) {
+    const Vector& second = Evaluate(node.expression.arguments(1), selection);
+    ApplyBinary(op, first, second, selection.rows, node.result);
+  } else if (node.list) {
+    node.list->Test(first, selection.rows, node.result);
+  } else {
+    ApplyUnary(op, first, selection.rows, node.result);
+  }
+}
+
+// AND and OR. One deciding operand settles a row; short of that, one NULL makes it NULL.
+void Evaluator::Connect(Node& node, Selection selection) {
+  const bool deciding = node.expression.op() == pb::Expression::OR;
+  auto& results = node.result.values<bool>();
+  auto& valid = node.result.valid();
+  for (const uint16_t row : selection.rows) {
+    results[row] = !deciding;
+    valid[row] = true;
+  }
+  for (const uint32_t argument : node.expression.arguments()) {
+    const Vector& operand = Evaluate(argument, selection);
+    const auto& truth = operand.values<bool>();
+    size_t undecided = 0;
+    for (const uint16_t row : selection.rows) {
+      const bool decided = operand.valid()[row] && truth[row] == deciding;
+      results[row] = decided == deciding;
+      valid[row] = decided || (valid[row] && operand.valid()[row]);
+      node.undecided[undecided] = row;
+      undecided += !decided;
+    }
+    if (undecided == 0) return;
+    selection = Narrow(selection, Rows(node.undecided).first(undecided));
+  }
+}
+
+// CASE. Each value is evaluated only for the rows that take it.
+void Evaluator::Choose(Node& node, Selection selection) {
+  const auto& arguments = node.expression.arguments();
+  for (int i = 0; i + 1 < arguments.size(); i += 2) {
+    const Vector& condition = Evaluate(arguments[i], selection);
+    const auto& truth = condition.values<bool>();
+    size_t taken = 0;
+    size_t undecided = 0;
+    for (const uint16_t row : selection.rows) {
+      (condition.valid()[row] && truth[row] ? node.taken[taken++] : node.undecided[undecided++]) =
+          row;
+    }
+    const Selection chosen = Narrow(selection, Rows(node.taken).first(taken));
+    Copy(Evaluate(arguments[i + 1], chosen), chosen.rows, node.result);
+    selection = Narrow(selection, Rows(node.undecided).first(undecided));
+  }
+  Copy(Evaluate(*arguments.rbegin(), selection), selection.rows, node.result);
+}
+
+void Evaluator::Call(Node& node, Selection selection) {
+  constexpr size_t kMaxArguments = 4;
+  std::array<const Vector*, kMaxArguments> arguments{};
+  for (int i = 0; i < node.expression.arguments_size(); ++i) {
+    arguments.at(i) = &Evaluate(node.expression.arguments(i), selection);
+  }
+  const std::function refuse = [&](uint16_t row, std::string_view problem) {
+    Refuse(node, arguments[0]->Get(row), row, problem);
+  };
+  functions::Call call{arguments, selection.rows, node.result, text_, refuse};
+  Allowance::CheckTime();
+  node.kernel(call);
+}
+
+Selection Evaluator::Filter(uint32_t expression, Selection selection) {
+  if (const pb::Expression& all = At(expression).expression; all.op() == pb::Expression::AND) {
+    for (const uint32_t argument : all.arguments()) selection = Filter(argument, selection);
+    return selection;
+  }
+  const Vector& condition = Evaluate(expression, selection);
+  const auto& truth = condition.values<bool>();
+  size_t count = 0;
+  for (const uint16_t row : selection.rows) {
+    passed_[count] = row;
+    count += static_cast<size_t>(condition.valid()[row]) & static_cast<size_t>(truth[row]);
+  }
+  return Narrow(selection, Rows(passed_).first(count));
+}
+
+void Evaluator::Refuse(const Node& node, const ValueView& value, uint16_t row,
+                       std::string_view problem) {
+  const Node& argument = nodes_[node.expression.arguments(0)];
+  const uint32_t source = argument.source;
+  if (node.refuses_bad_cells && query_ != nullptr && query_->skip_bad_cells()) {
+    auto skipped = skipped_[source][row];
+    bad_cells_ += skipped ? 0 : 1;
+    skipped = true;
+    return;
+  }
+  std::string place;
+  std::string column = "...";
+  if (query_ != nullptr) {
+    const auto text = [&](uint32_t input) { return ValueToText(inputs_[input].Get(row)); };
+    place = "row " + Quote(text(0));
+    if (query_->cell_rows() && source != 0) {
+      place += ", column " + Escape(text(kCellFamily) + ":" + text(kCellQualifier));
+    } else if (source != 0 && source < kSeveralInputs) {
+      place += ", column " + Escape(InputName(*query_, source));
+    }
+    place += ": ";
+    if (argument.expression.op() == pb::Expression::INPUT) {
+      column = Escape(InputName(*query_, source));
+    }
+  }
+  if (!node.refuses_bad_cells) Fail(Code::kInvalid, "{}{}", place, problem);
+  const auto* bytes = std::get_if<std::string_view>(&value);
+  Fail(Code::kInvalid, "{}the value {} {}{}", place, bytes ? Quote(*bytes) : ValueToText(value),
+       problem, bytes ? functions::Advise(node.expression.function(), *bytes, column) : "");
+}
+
+}  // namespace harrow::expr

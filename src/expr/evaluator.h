@@ -1,0 +1,86 @@
+#pragma once
+
+#include <bitset>
+#include <map>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "column/vector.h"
+#include "expr/kernels.h"
+#include "functions/function.h"
+#include "protocol/wire.h"
+
+namespace harrow::expr {
+
+using Expressions = google::protobuf::RepeatedPtrField<pb::Expression>;
+
+// Rows of the current batch. Its id tells which it was chosen from, so no work is done twice.
+struct Selection {
+  Rows rows;
+  uint64_t id = 0;
+};
+
+// Evaluates a list of expressions over batches. An expression is evaluated only for the rows that
+// need it, so `kind = 'n' AND v > 0` does not trip over a `v` of another kind.
+class Evaluator {
+ public:
+  // `inputs` hold each batch in turn. If they are a table's rows, `query` says what they are.
+  // Throws kInvalid on a malformed list.
+  Evaluator(const Expressions& expressions, std::span<const Vector> inputs,
+            const pb::Query* query = nullptr);
+
+  // Says that the inputs hold a new batch.
+  Selection Begin(size_t rows);
+
+  // The result holds for the selected rows until the next batch. Throws kInvalid on a bad value.
+  const Vector& Evaluate(uint32_t expression, Selection selection);
+
+  // The rows for which the expression is true, valid until the next call.
+  Selection Filter(uint32_t expression, Selection selection);
+
+  // How many bad cells have been skipped. One that several functions refuse counts once.
+  uint64_t bad_cells() const { return bad_cells_; }
+
+ private:
+  static constexpr uint32_t kNoInput = UINT32_MAX;
+  static constexpr uint32_t kSeveralInputs = UINT32_MAX - 1;
+
+  struct Node {
+    const pb::Expression& expression;
+    Vector result;
+    uint32_t source = kNoInput;  // The input that it is made from.
+    uint64_t evaluated_for = 0;
+    std::optional<ValueSet> list = {};
+    functions::Kernel kernel = {};
+    bool refuses_bad_cells = true;
+    std::vector<uint16_t> undecided = {};
+    std::vector<uint16_t> taken = {};
+  };
+
+  Node& At(uint32_t expression);
+  void Prepare(const pb::Expression& expression);
+  void PrepareCall(Node& node);
+  Selection Narrow(Selection selection, Rows rows);
+  bool IsWithin(Selection selection, uint64_t id) const;
+  void Compute(Node& node, Selection selection);
+  void Connect(Node& node, Selection selection);
+  void Choose(Node& node, Selection selection);
+  void Call(Node& node, Selection selection);
+  void Refuse(const Node& node, const ValueView& value, uint16_t row, std::string_view problem);
+
+  std::span<const Vector> inputs_;
+  const pb::Query* query_;
+  std::vector<Node> nodes_;
+  PerRow<uint16_t> passed_{};
+  uint64_t bad_cells_ = 0;
+
+  // Of the batch.
+  uint64_t first_id_ = 1;
+  std::vector<uint64_t> chosen_from_;  // For each selection, in order of id.
+  Arena text_;
+  std::map<uint32_t, std::bitset<kBatchRows>> skipped_;  // By source.
+};
+
+}  // namespace harrow::expr

@@ -1,0 +1,65 @@
+// A connection opens with "HBas", version 0, the kind of authentication, any SASL handshake, and a
+// sized Greeting.
+#include "hbase/rpc/channel.h"
+
+#include "hbase.pb.h"
+
+namespace harrow::hbase {
+namespace {
+
+std::string Greeting(const Login& login, std::string_view service) {
+  pb::Greeting greeting;
+  if (login.simple()) greeting.mutable_user()->set_name(login.user.value_or(""));
+  greeting.set_service(std::string(service));
+  greeting.set_cell_codec("org.apache.hadoop.hbase.codec.KeyValueCodec");
+  // Without a version, with every field set, a server answers as to a client of HBase 0.98.
+  auto& version = *greeting.mutable_version();
+  version.set_version("2.6.0-harrow");
+  version.set_major_number(2);
+  version.set_minor_number(6);
+  version.set_url("");
+  version.set_revision("");
+  version.set_user("");
+  version.set_date("");
+  version.set_checksum("");
+  return Sized(greeting.SerializeAsString());
+}
+
+}  // namespace
+
+Channel::Channel(Socket socket, std::string_view service, const Login& login,
+                 const std::string& principal, Deadline deadline)
+    : socket_(std::move(socket)) {
+  constexpr char kSimple = 80;
+  constexpr char kKerberos = 81;
+  const std::string preamble("HBas\0", 5);
+  if (login.simple()) {
+    Send(preamble + kSimple + Greeting(login, service), deadline);
+    return;
+  }
+  Send(preamble + kKerberos, deadline);
+  sasl_.emplace(socket_, login, principal, deadline);
+  Send(Greeting(login, service), deadline);
+}
+
+void Channel::Send(std::string_view bytes, Deadline deadline) const {
+  if (wrapped()) {
+    sasl_->Send(socket_, bytes, deadline);
+  } else {
+    socket_.Send(bytes, deadline);
+  }
+}
+
+std::string Channel::Receive(size_t size, Deadline deadline) {
+  if (!wrapped()) return socket_.Receive(size, deadline);
+  std::string bytes;
+  while (bytes.size() < size) {
+    if (unwrapped_.empty()) unwrapped_ = sasl_->Receive(socket_, deadline);
+    const std::string_view part = unwrapped_.substr(0, size - bytes.size());
+    bytes += part;
+    unwrapped_.remove_prefix(part.size());
+  }
+  return bytes;
+}
+
+}  // namespace harrow::hbase

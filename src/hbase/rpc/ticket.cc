@@ -1,0 +1,78 @@
+#include "hbase/rpc/ticket.h"
+
+#include <absl/cleanup/cleanup.h>
+#include <gssapi/gssapi_ext.h>
+#include <gssapi/gssapi_krb5.h>
+
+#include <array>
+
+#include "base/error.h"
+#include "base/escape.h"
+
+namespace harrow::hbase {
+namespace {
+
+std::string KerberosText(OM_uint32 code) {
+  OM_uint32 ignored = 0;
+  OM_uint32 more = 0;
+  gss_buffer_desc text{};
+  gss_display_status(&ignored, code, GSS_C_MECH_CODE, GSS_C_NO_OID, &more, &text);
+  const absl::Cleanup release = [&] { gss_release_buffer(&ignored, &text); };
+  return Escape({static_cast<const char*>(text.value), text.length});
+}
+
+gss_name_t ImportPrincipal(std::string principal) {
+  OM_uint32 cause = 0;
+  gss_buffer_desc text{principal.size(), principal.data()};
+  gss_name_t name = GSS_C_NO_NAME;
+  if (gss_import_name(&cause, &text, GSS_KRB5_NT_PRINCIPAL_NAME, &name) != GSS_S_COMPLETE) {
+    Fail(Code::kUsage, "{} is not a Kerberos principal", Quote(principal));
+  }
+  return name;
+}
+
+[[noreturn]] void FailTicket(const Login& login, const std::string& cause) {
+  const std::string whose = login.user ? " for " + Quote(*login.user) : "";
+  if (login.kerberos.keytab.empty()) {
+    Fail(Code::kDenied, "no Kerberos ticket{}: {}; run kinit, or give --keytab FILE", whose, cause);
+  }
+  Fail(Code::kDenied, "the keytab {} gives no Kerberos ticket{}: {}; `klist -k` lists its keys",
+       Quote(login.kerberos.keytab), whose, cause);
+}
+
+}  // namespace
+
+void ReleaseTicket::operator()(gss_cred_id_t ticket) const {
+  OM_uint32 ignored = 0;
+  gss_release_cred(&ignored, &ticket);
+}
+
+Ticket TakeTicket(const Login& login) {
+  OM_uint32 cause = 0;
+  gss_name_t name = login.user ? ImportPrincipal(*login.user) : GSS_C_NO_NAME;
+  const absl::Cleanup release = [&] { gss_release_name(&cause, &name); };
+
+  // A keytab's tickets stay in this process, so the user's own cache is left as it is.
+  const std::string keytab = "FILE:" + login.kerberos.keytab;
+  const std::string cache = fmt::format("MEMORY:harrow {} {}", login.user.value_or(""), keytab);
+  auto places = std::to_array<gss_key_value_element_desc>(
+      {{"client_keytab", keytab.c_str()}, {"ccache", cache.c_str()}});
+  const gss_key_value_set_desc store{places.size(), places.data()};
+
+  gss_cred_id_t found = GSS_C_NO_CREDENTIAL;
+  OM_uint32 seconds_left = 0;
+  const OM_uint32 status = gss_acquire_cred_from(
+      &cause, name, GSS_C_INDEFINITE, gss_mech_set_krb5, GSS_C_INITIATE,
+      login.kerberos.keytab.empty() ? GSS_C_NO_CRED_STORE : &store, &found, nullptr, &seconds_left);
+  Ticket ticket(found);
+  if (status != GSS_S_COMPLETE) {
+    // A keytab that is of no use is passed over, and the empty cache gets the blame.
+    const bool no_key =
+        !login.kerberos.keytab.empty() && cause == static_cast<OM_uint32>(KRB5_FCC_NOFILE);
+    FailTicket(login, no_key ? "it cannot be read, or has no such key" : KerberosText(cause));
+  }
+  if (seconds_left == 0) FailTicket(login, "the last one has expired");
+  return ticket;
+}
+
+}  // namespace harrow::hbase

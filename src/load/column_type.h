@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/numeral.h"
+#include "harrow.pb.h"
+
+namespace harrow::load {
+
+using Kind = pb::Schema::Kind;
+
+std::string KindName(Kind kind);
+
+// Throws kUsage.
+Kind KindNamed(const std::string& name);
+
+// Works out the type of a column of a file, or holds it to one.
+class ColumnType {
+ public:
+  // A declared type is fixed. A saved one may only widen: from integer to decimal to float, or from
+  // date to timestamp.
+  ColumnType(std::optional<Kind> declared, Kind saved);
+
+  // Takes a field that is not empty. Returns false if it does not fit.
+  bool Admit(std::string_view field);
+
+  Kind kind() const;
+
+ private:
+  Kind Classify(std::string_view field);
+  Kind ClassifyNumber(std::string_view field, const Numeral& number);
+
+  bool declared_;
+  bool saved_;
+  Kind kind_;
+  // Of the numbers so far.
+  int64_t whole_digits_ = 0;
+  int64_t fraction_digits_ = 0;
+  bool any_inexact_ = false;   // One is infinite, or has over 38 digits.
+  bool any_too_fine_ = false;  // One has more digits than a double keeps.
+  bool any_finite_ = false;
+  bool any_bare_exponent_ = false;
+  bool any_fraction_mark_ = false;  // A point, or an exponent with a sign.
+};
+
+}  // namespace harrow::load

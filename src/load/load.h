@@ -1,0 +1,25 @@
+// From a file to a table.
+#pragma once
+
+#include "base/retry.h"
+#include "host/cluster.h"
+#include "load/staged_edges.h"
+#include "load/staged_file.h"
+
+namespace harrow::load {
+
+struct Loading {
+  std::string table;
+  FileOptions file = {};
+  bool append = false;
+  bool replace = false;
+  Deadline deadline = {};
+  // Is told what would be removed, and throws to prevent it.
+  std::function<void(const std::string&)> confirm = {};
+};
+
+// Each returns how many it has loaded.
+uint64_t LoadRows(Cluster& cluster, const Loading& loading, StagingOptions staging);
+uint64_t LoadEdges(Cluster& cluster, const Loading& loading, const EdgeColumns& columns);
+
+}  // namespace harrow::load

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace harrow::pipeline {
+
+// How far a page's scan has come.
+struct ScanProgress {
+  std::optional<std::string> resume;  // The first row that is still owed.
+  uint64_t rows_read = 0;
+  uint64_t blocks_read = 0;
+  std::vector<bool> columns_seen = {};  // Only FeedRows() fills it.
+};
+
+}  // namespace harrow::pipeline

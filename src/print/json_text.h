@@ -1,0 +1,14 @@
+// Single values as JSON.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "base/value.h"
+
+namespace harrow::print {
+
+std::string JsonString(std::string_view bytes);
+std::string JsonItem(const Value& value);
+
+}  // namespace harrow::print

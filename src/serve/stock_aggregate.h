@@ -1,0 +1,11 @@
+#pragma once
+
+#include "pipeline/row_feed.h"
+
+namespace harrow {
+
+// Adds cells up bit for bit as HBase's column interpreters do. Throws kNoPath where only they can.
+pipeline::ScanProgress RunStockAggregate(const pb::Request& request, Region& region, Deadline end,
+                                         pb::StockAggregate& stock_aggregate);
+
+}  // namespace harrow
