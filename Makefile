@@ -50,9 +50,17 @@ build/phoenix/complete: bench/phoenix-jars.xml
 CARRIED := libc.so.6 libm.so.6 libpthread.so.0 libdl.so.2 librt.so.1 libgcc_s.so.1 libstdc++.so.6 \
   libprotobuf-lite.so
 
-build/harrow-shim.jar: $(wildcard shim/src/harrow/shim/*.java) $(WORKERS) $(COMPILE_LIB)/complete
-	rm -rf build/shim
-	@$(JAVAC) --release 8 -d build/shim $(filter %.java,$^)
+build/shim-messages/complete: proto/harrow.proto proto/worker.proto shim/proto-2.5.sed build/protoc-2.5/protoc \
+    $(COMPILE_LIB)/complete
+	rm -rf $(@D) && mkdir -p $(@D)
+	for name in harrow worker; do sed -f shim/proto-2.5.sed proto/$$name.proto >$(@D)/$$name.proto; done
+	build/protoc-2.5/protoc -I$(@D) --java_out=$(@D) $(@D)/*.proto
+	@javac --release 8 -nowarn -proc:none -cp $(COMPILE_PATH) -d $(@D)/classes $(@D)/harrow/shim/proto/*.java
+	touch $@
+
+build/harrow-shim.jar: $(shell find shim/src -name '*.java') $(WORKERS) build/shim-messages/complete
+	rm -rf build/shim && cp -r build/shim-messages/classes build/shim
+	@$(JAVAC):build/shim --release 8 -d build/shim $(filter %.java,$^)
 	cp $(WORKERS) build/shim/harrow/shim/
 	strip build/shim/harrow/shim/harrow-*
 	@cp $(foreach name,ld-linux-x86-64.so.2 $(CARRIED),$(shell $(CXX) -print-file-name=$(name))) build/shim/harrow/shim/

@@ -20,7 +20,7 @@ foreach(name harrow hbase hfile worker)
   add_custom_command(
     OUTPUT ${generated}/${name}.pb.cc ${generated}/${name}.pb.h
     COMMAND ${PROTOC} --proto_path=${PROJECT_SOURCE_DIR}/proto --cpp_out=${generated} ${name}.proto
-    DEPENDS proto/${name}.proto)
+    DEPENDS proto/${name}.proto $<$<STREQUAL:${name},worker>:${PROJECT_SOURCE_DIR}/proto/harrow.proto>)
   target_sources(harrow_proto PRIVATE ${generated}/${name}.pb.cc)
 endforeach()
 set_target_properties(harrow_proto PROPERTIES UNITY_BUILD OFF)

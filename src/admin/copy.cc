@@ -25,7 +25,7 @@ uint64_t CopyPage(const pb::Reply& page, hbase::RowWriter& writer) {
   std::vector<Mutation> part;
   std::string_view row;
   size_t part_ends = 0;
-  for (ByteReader in(page.values()); !in.empty();) {
+  for (ByteReader in(page.rows().values()); !in.empty();) {
     const auto text = [&] { return std::get<std::string_view>(ReadValue(in)); };
     const std::string_view key = text();
     if (key != row || in.remaining() < part_ends) {

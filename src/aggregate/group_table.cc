@@ -72,7 +72,7 @@ void GroupTable::Add(expr::Evaluator& evaluator, expr::Selection selection) {
   }
 }
 
-void GroupTable::Save(pb::Reply& reply) const {
+void GroupTable::Save(pb::Reply::Groups& reply) const {
   reply.set_count(keys_.size());
   for (uint32_t i = 0; i < keys_.size(); ++i) reply.mutable_values()->append(keys_.key(i));
   for (size_t i = 0; i < accumulators_.size(); ++i) {
@@ -84,7 +84,7 @@ void GroupTable::Save(pb::Reply& reply) const {
   }
 }
 
-void GroupTable::Merge(const pb::Reply& reply) {
+void GroupTable::Merge(const pb::Reply::Groups& reply) {
   if (reply.states_size() != query_.aggregates_size() ||
       (query_.outputs().empty() && reply.count() != 1)) {
     Fail(Code::kCorrupt, "a reply does not fit the query");

@@ -20,8 +20,8 @@ class GroupTable {
   explicit GroupTable(const pb::Query& query);
 
   void Add(expr::Evaluator& evaluator, expr::Selection selection);
-  void Save(pb::Reply& reply) const;
-  void Merge(const pb::Reply& reply);
+  void Save(pb::Reply::Groups& reply) const;
+  void Merge(const pb::Reply::Groups& reply);
 
   // Adds the records that aggregate/sorted_groups.h reads.
   void Drain(Sorter& sorter) const;

@@ -6,13 +6,14 @@
 
 namespace harrow::aggregate {
 
-std::vector<pb::Reply> SplitGroups(const pb::Query& query, const pb::Reply& page, size_t count) {
-  std::vector<pb::Reply> parts(count);
+std::vector<pb::Reply::Groups> SplitGroups(const pb::Query& query, const pb::Reply::Groups& page,
+                                           size_t count) {
+  std::vector<pb::Reply::Groups> parts(count);
   std::vector<uint32_t> homes;
   for (ByteReader in(page.values()); homes.size() < page.count();) {
     const std::string_view key = SkipValues(in, query.outputs_size());
     const uint64_t hash = absl::HashOf(absl::string_view(key.data(), key.size()));
-    pb::Reply& part = parts[homes.emplace_back((hash >> 32) * count >> 32)];
+    pb::Reply::Groups& part = parts[homes.emplace_back((hash >> 32) * count >> 32)];
     part.mutable_values()->append(key);
     part.set_count(part.count() + 1);
   }

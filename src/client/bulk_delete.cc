@@ -57,7 +57,7 @@ std::optional<std::string> FindAbsentColumn(const sql::Plan& plan, Table& table,
 void WriteMarkers(TableWriter& cluster, const std::string& table, const pb::Reply& page,
                   CellType type) {
   std::vector<Mutation> markers;
-  for (const pb::Deletion& row : page.deletions()) {
+  for (const pb::Deletion& row : page.deleted().deletions()) {
     for (const pb::Deletion::Marker& it : row.markers()) {
       markers.push_back({it.family(),
                          {.row = row.row(),
@@ -102,8 +102,8 @@ void BulkDelete(Cluster& cluster, const BulkTarget& target, BulkMode mode,
            [&](const pb::Reply& page) {
              WriteMarkers(cluster, target.table, page,
                           versions ? CellType::kDelete : CellType::kDeleteColumn);
-             rows += page.count();
-             cells += page.cells();
+             rows += page.deleted().rows();
+             cells += page.deleted().cells();
              return true;
            });
   } catch (const Error& error) {

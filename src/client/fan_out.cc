@@ -9,6 +9,7 @@
 #include "base/byte_reader.h"
 #include "base/escape.h"
 #include "column/vector.h"
+#include "protocol/coverage.h"
 #include "protocol/wire.h"
 
 namespace harrow::client {
@@ -60,16 +61,8 @@ double ShareFrom(const KeyRange& range, std::string_view key) {
   return (place(range.stop) - place(key)) / (place(range.stop) - place(range.start));
 }
 
-// The ranges that are left after a page. It must have begun at their start, and made progress.
 KeyRanges Remainder(const KeyRanges& ranges, const pb::Reply& page) {
-  const KeyRange asked = Span(ranges);
-  const KeyRange covered = FromWire(page.covered());
-  if (!page.has_covered() || covered.start != asked.start || covered.empty() ||
-      Intersect({asked}, {covered}) != KeyRanges{covered}) {
-    Fail(Code::kCorrupt, "a server was asked for {}, but answered for {}", asked.ToString(),
-         page.has_covered() ? covered.ToString() : "nothing");
-  }
-  return Intersect(ranges, Complement({covered}));
+  return Intersect(ranges, Complement({CheckCoverage(Span(ranges), page)}));
 }
 
 class Dispatcher {
@@ -239,7 +232,7 @@ class Dispatcher {
     ++server.pages;
     server.rows_read += page.rows_read();
     server.blocks_read += page.blocks_read();
-    server.returned += page.count();
+    server.returned += page.rows().count() + page.groups().count();
     server.time += piece.took;
     stats_.bad_cells += page.bad_cells();
     if (page.has_path()) ++stats_.paths[page.path()];
@@ -274,7 +267,6 @@ class Dispatcher {
 }  // namespace
 
 pb::Request StampedRequest(pb::Request request, const ReadOptions& options) {
-  request.set_protocol(kProtocol);
   request.set_path(options.path);
   request.set_time_from_ms(options.time_from_ms);
   request.set_time_to_ms(options.time_to_ms);

@@ -58,7 +58,7 @@ struct Stats {
   std::set<std::string> notes;  // What the user should know about the answer.
 };
 
-// Gives the request the protocol and the options.
+// Gives the request the options.
 pb::Request StampedRequest(pb::Request request, const ReadOptions& options);
 
 enum class PageOrder {

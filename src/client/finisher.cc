@@ -29,12 +29,13 @@ Finisher::Finisher(const sql::Plan& plan, std::vector<SortGuess> guesses, size_t
 }
 
 bool Finisher::AddRows(const pb::Reply& page) {
-  if (!page.censuses().empty()) from_servers_.resize(guesses_.size());
-  for (int i = 0; i < std::min(page.censuses_size(), static_cast<int>(guesses_.size())); ++i) {
-    from_servers_[i].Merge(page.censuses(i));
+  if (!page.rows().censuses().empty()) from_servers_.resize(guesses_.size());
+  for (int i = 0; i < std::min(page.rows().censuses_size(), static_cast<int>(guesses_.size()));
+       ++i) {
+    from_servers_[i].Merge(page.rows().censuses(i));
   }
-  ByteReader in(page.values());
-  for (uint64_t left = page.count(); left > 0;) {
+  ByteReader in(page.rows().values());
+  for (uint64_t left = page.rows().count(); left > 0;) {
     const size_t rows = std::min<uint64_t>(left, kBatchRows);
     for (size_t row = 0; row < rows; ++row) {
       for (Vector& input : inputs_) input.Set(row, ReadValue(in));

@@ -29,7 +29,7 @@ GroupMerger::GroupMerger(const pb::Query& query, size_t memory_bytes)
   lanes_[0].table.emplace(query_);
 }
 
-void GroupMerger::Add(const pb::Reply& page) {
+void GroupMerger::Add(const pb::Reply::Groups& page) {
   if (lanes_.size() == 1 || page.ByteSizeLong() < kLargePageBytes) {
     return MergeInto(lanes_[0], page);
   }
@@ -38,13 +38,13 @@ void GroupMerger::Add(const pb::Reply& page) {
       std::ranges::any_of(query_.aggregates(), aggregate::NeedsValues)) {
     return MergeInto(lanes_[first % lanes_.size()], page);
   }
-  const std::vector<pb::Reply> parts = aggregate::SplitGroups(query_, page, lanes_.size());
+  const std::vector<pb::Reply::Groups> parts = aggregate::SplitGroups(query_, page, lanes_.size());
   for (size_t i = first; i < first + parts.size(); ++i) {
     MergeInto(lanes_[i % parts.size()], parts[i % parts.size()]);
   }
 }
 
-void GroupMerger::MergeInto(Lane& lane, const pb::Reply& page) {
+void GroupMerger::MergeInto(Lane& lane, const pb::Reply::Groups& page) {
   const std::lock_guard lock(lane.mutex);
   if (!lane.table) lane.table.emplace(query_);
   lane.table->Merge(page);

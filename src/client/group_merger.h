@@ -19,7 +19,7 @@ class GroupMerger {
   GroupMerger(const pb::Query& query, size_t memory_bytes);
 
   // Safe from several threads.
-  void Add(const pb::Reply& page);
+  void Add(const pb::Reply::Groups& page);
 
   // Hands over all the groups, for aggregate::ReadSortedGroups().
   std::vector<Sorter*> Finish();
@@ -33,7 +33,7 @@ class GroupMerger {
     Sorter sorter;
   };
 
-  void MergeInto(Lane& lane, const pb::Reply& page);
+  void MergeInto(Lane& lane, const pb::Reply::Groups& page);
 
   const pb::Query& query_;
   size_t share_bytes_;  // Of each table, and of each sorter.

@@ -27,7 +27,7 @@ class PlanRun {
   void MergeGroups() {
     groups_.emplace(query(), options_.memory_bytes);
     Read(PageOrder::kAtOnce, [&](const pb::Reply& page) {
-      groups_->Add(page);
+      groups_->Add(page.groups());
       return true;
     });
     sorters_ = groups_->Finish();
@@ -128,7 +128,7 @@ void ScanCells(Table& table, const KeyRange& range, uint64_t max_rows, const Rea
   uint64_t rows = 0;
   FanOut(table, request, Unite({range}), PageOrder::kByKey, options, stats,
          [&](const pb::Reply& page) {
-           for (ByteReader in(page.values()); !in.empty();) {
+           for (ByteReader in(page.rows().values()); !in.empty();) {
              const Value last_row = std::move(cell[0]);
              for (Value& field : cell) field = Own(ReadValue(in));
              if (cell[0] != last_row && ++rows > max_rows) return false;
@@ -143,7 +143,7 @@ bool HasRows(Table& table, const ReadOptions& options, pb::Request request) {
   Stats stats;
   bool found = false;
   FanOut(table, request, {KeyRange{}}, PageOrder::kAny, options, stats, [&](const pb::Reply& page) {
-    found = page.count() > 0;
+    found = page.rows().count() > 0;
     return !found;
   });
   return found;

@@ -43,12 +43,13 @@ std::vector<Outcome> CallRegions(Table& table, const pb::Task& task, const KeyRa
   std::vector<Outcome> replies;
   FanOut(table, request, Unite({range}), PageOrder::kByKey, options, stats,
          [&](const pb::Reply& page) {
-           KeyRange seen = FromWire(page.has_region() ? page.region() : page.covered());
+           KeyRange seen =
+               FromWire(page.answer().has_region() ? page.answer().region() : page.covered());
            // A Java endpoint takes no range, so regions that merge could be counted twice.
            if (!replies.empty() && replies.back().range.EndsAfter(seen.start)) {
              Fail(Code::kUnavailable, "regions merged during the call");
            }
-           replies.push_back({std::move(seen), page.result()});
+           replies.push_back({std::move(seen), page.answer().message()});
            return true;
          });
   return replies;
@@ -77,10 +78,10 @@ std::vector<Outcome> RunHandler(TableReader& cluster, const HandlerCall& call,
              seen.Add(page);
              if (call.each) {
                const auto part = provider.MakeHandler(task, kReduce);
-               part->Reduce(page.result());
+               part->Reduce(page.handler_state());
                results.push_back({FromWire(page.covered()), part->Finish()});
              } else {
-               whole->Reduce(page.result());
+               whole->Reduce(page.handler_state());
              }
              return true;
            });

@@ -20,11 +20,11 @@ void SampleCells(Table& table, size_t places, ReadOptions options,
                            shards[(i + 1) * shards.size() / places - 1].range.stop};
     FanOut(table, plan.request, {stretch}, PageOrder::kByKey, options, stats,
            [&](const pb::Reply& page) {
-             for (ByteReader in(page.values()); !in.empty();) {
+             for (ByteReader in(page.rows().values()); !in.empty();) {
                const auto text = [&] { return std::get<std::string_view>(ReadValue(in)); };
                visit({text(), text(), text(), text()});
              }
-             return page.count() == 0;
+             return page.rows().count() == 0;
            });
   }
 }

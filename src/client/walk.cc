@@ -165,7 +165,7 @@ pb::Walked RunWalk(TableReader& cluster, const Walk& walk, const ReadOptions& op
     Asked asked = AskServer(cluster, request, options.deadline, stats);
     if (asked.reply) {
       planner.CheckNames(*asked.reply->mutable_walked(), options);
-      walk::ReadFound(asked.reply->values(), sink);
+      walk::ReadFound(asked.reply->walked().found(), sink);
       stats.server_calls += asked.reply->walked().calls();
       return asked.reply->walked();
     }

@@ -66,10 +66,7 @@ class Vector {
   template <class T>
   using Owner = std::unique_ptr<PerRow<T>>;
 
-  [[noreturn]] static void FailType() {
-    Fail(Code::kInvalid,
-         "the query's types do not agree; if the client is older than the shim, upgrade it");
-  }
+  [[noreturn]] static void FailType() { Fail(Code::kInvalid, "the query's types do not agree"); }
 
   pb::Type type_;
   PerRow<bool> valid_{};

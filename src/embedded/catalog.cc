@@ -5,13 +5,11 @@
 #include "base/byte_reader.h"
 #include "base/escape.h"
 #include "base/retry.h"
+#include "embedded/migration.h"
 #include "embedded/page_checksums.h"
 
 namespace harrow::embedded {
 namespace {
-
-constexpr int64_t kFirstFormat = 1;
-constexpr int64_t kIndexFormat = 2;
 
 constexpr std::array kDefinitions = {
     "CREATE TABLE clock (sequence INTEGER NOT NULL, earliest_ms INTEGER NOT NULL)",
@@ -28,6 +26,8 @@ constexpr std::array kDefinitions = {
     " sequence INTEGER NOT NULL, value BLOB NOT NULL)",
     "CREATE TABLE plugins (table_id INTEGER NOT NULL, name BLOB NOT NULL, entry BLOB NOT NULL,"
     " binary BLOB NOT NULL, PRIMARY KEY (table_id, name))",
+    "CREATE TABLE indexes (table_id INTEGER NOT NULL, position INTEGER NOT NULL,"
+    " entry BLOB NOT NULL, PRIMARY KEY (table_id, position))",
 };
 
 }  // namespace
@@ -35,11 +35,7 @@ constexpr std::array kDefinitions = {
 Catalog::Catalog(const std::filesystem::path& path) : database_(path) {
   database_.Execute("PRAGMA synchronous = FULL");
   if (database_.Number("PRAGMA user_version") == 0) Initialise();
-  if (const int64_t version = database_.Number("PRAGMA user_version");
-      version < kFirstFormat || version > kChecksumFormat) {
-    Fail(Code::kUnsupported, "{} has format {}, and this Harrow reads up to {}: upgrade Harrow",
-         Escape(path.native()), version, kChecksumFormat);
-  }
+  Migrate(database_);
 }
 
 void Catalog::Commit(const std::function<void()>& work) const {
@@ -53,19 +49,8 @@ void Catalog::Initialise() {
   Transaction transaction = Begin(Transaction::kWrite);
   if (database_.Number("PRAGMA user_version") != 0) return;  // Another process was first.
   for (const char* definition : kDefinitions) database_.Execute(definition);
-  Upgrade();
   database_.Execute(fmt::format("PRAGMA user_version = {}", kChecksumFormat));
   transaction.Commit();
-}
-
-bool Catalog::HasIndexes() const { return database_.Number("PRAGMA user_version") >= kIndexFormat; }
-
-void Catalog::Upgrade() {
-  if (HasIndexes()) return;
-  database_.Execute(
-      "CREATE TABLE indexes (table_id INTEGER NOT NULL, position INTEGER NOT NULL,"
-      " entry BLOB NOT NULL, PRIMARY KEY (table_id, position))");
-  database_.Execute(fmt::format("PRAGMA user_version = {}", kIndexFormat));
 }
 
 std::vector<std::string> Catalog::TableNames() const {
@@ -114,7 +99,6 @@ std::optional<TableEntry> Catalog::Find(const std::string& name) const {
     if (family == families.end()) Fail(Code::kCorrupt, "file {} has no family", rows.Int(0));
     table.files.push_back({rows.Int(0), static_cast<size_t>(family - families.begin())});
   }
-  if (!HasIndexes()) return table;
   for (auto rows = select("position, entry", "indexes"); rows.Step();) {
     table.info.indexes.push_back(ParseMessage<pb::Index>(rows.Bytes(1), "an index's entry"));
   }
@@ -154,7 +138,6 @@ void Catalog::RemoveTable(int64_t table) {
 }
 
 void Catalog::SetPlugin(int64_t table, const pb::Plugin& plugin, const std::string& binary) {
-  if (!plugin.triggers().empty()) Upgrade();
   database_.Execute("REPLACE INTO plugins VALUES (?, ?, ?, ?)", table, plugin.name(),
                     plugin.SerializeAsString(), binary);
 }
@@ -176,8 +159,6 @@ std::optional<std::string> Catalog::FindBinary(int64_t table, const pb::Plugin& 
 }
 
 void Catalog::SetIndexes(int64_t table, const Indexes& indexes) {
-  if (!indexes.empty()) Upgrade();
-  if (!HasIndexes()) return;
   database_.Execute("DELETE FROM indexes WHERE table_id = ?", table);
   for (int64_t position = 0; const pb::Index& index : indexes) {
     database_.Execute("INSERT INTO indexes VALUES (?, ?, ?)", table, position++,

@@ -86,9 +86,6 @@ class Catalog {
 
  private:
   void Initialise();
-  bool HasIndexes() const;
-  // To the format that older releases refuse, since they would write without indexes or triggers.
-  void Upgrade();
 
   Database database_;
 };

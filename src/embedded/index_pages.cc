@@ -56,8 +56,8 @@ pb::Reply ListEntries(RegionSource& table, const pb::Request& request) {
   entries.ForEach([&](const Sorter::Record& entry) {
     if (entry.key == last) return;
     last = entry.key;
-    AppendDelimited(*reply.mutable_result(), last);
-    reply.set_count(reply.count() + 1);
+    AppendDelimited(*reply.mutable_entries()->mutable_unwritten(), last);
+    reply.mutable_entries()->set_count(reply.entries().count() + 1);
   });
   return reply;
 }

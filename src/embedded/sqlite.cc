@@ -18,6 +18,8 @@ Database::Database(std::string path) : path_(std::move(path)), handle_(nullptr, 
   sqlite3_busy_timeout(handle, kBusyWaitMs);
 }
 
+bool Database::read_only() const { return sqlite3_db_readonly(handle_.get(), "main") == 1; }
+
 void Database::ReserveChecksums() const {
   int bytes = kChecksumBytes;
   Check(sqlite3_file_control(handle_.get(), nullptr, SQLITE_FCNTL_RESERVE_BYTES, &bytes));

@@ -32,6 +32,9 @@ class Database {
 
   explicit Database(std::string path);
 
+  const std::string& path() const { return path_; }
+  bool read_only() const;
+
   // For one that is still empty.
   void ReserveChecksums() const;
 

@@ -88,7 +88,7 @@ std::vector<Finding> TryOnScratchTable(Session& session, const pb::TableDescript
 }
 
 // Throws unless all that the descriptor names works on every server. Returns how many were tried.
-size_t Prove(Session& session, const pb::TableDescriptor& wanted, bool hooks_writes) {
+size_t Prove(Session& session, const pb::TableDescriptor& wanted) {
   const std::string table = NameOf(wanted.table());
   const std::optional<std::string> jar = ShimJar(wanted);
   const std::set<std::string> servers = ServersOf(session, table);
@@ -105,11 +105,6 @@ size_t Prove(Session& session, const pb::TableDescriptor& wanted, bool hooks_wri
     if (!finding.faults.empty()) {
       Fail(Code::kInvalid, "on {}, {}; nothing was changed", Escape(finding.server),
            Escape(finding.faults[0]));
-    }
-    if (!finding.sees_writes && hooks_writes) {
-      Fail(Code::kInvalid,
-           "the shim on {} is too old for indexes and triggers; nothing was changed",
-           Escape(finding.server));
     }
     proven.insert(finding.server);
   }
@@ -172,8 +167,7 @@ std::string JarUri(const std::string& jar) {
 }
 
 size_t ProveShim(Session& session, const pb::TableDescriptor& wanted) {
-  return Prove(session, WithoutPlugins(wanted),
-               HasEnabledTrigger(wanted) || !IndexesOf(wanted).empty());
+  return Prove(session, WithoutPlugins(wanted));
 }
 
 size_t Attach(Session& session, const std::string& table, const Attachment& attachment) {
@@ -220,7 +214,7 @@ void ProvePlugin(Session& session, pb::TableDescriptor table, const harrow::pb::
   CheckServiceNames(session, NameOf(table.table()), plugin);
   SaveBinary(session, plugin.hash(), binary);
   SetPlugin(table, plugin);
-  Prove(session, table, !plugin.triggers().empty());
+  Prove(session, table);
 }
 
 void InstallPlugin(Session& session, const std::string& table, const harrow::pb::Plugin& plugin,

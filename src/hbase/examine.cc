@@ -13,7 +13,8 @@ Finding Inspect(Session& session, const std::string& table, const Shard& region)
   Finding finding{.server = region.server, .table = table, .path = "client", .regions = 1};
   harrow::pb::Inspection inspection;
   try {
-    inspection = session.CallShim<harrow::pb::Inspection>(region, "Inspect", pb::Empty());
+    inspection =
+        session.CallShim<harrow::pb::Inspection>(region, "Inspect", harrow::pb::Inspecting());
   } catch (const RemoteError& error) {
     if (error.code() != Code::kNoPath && error.code() != Code::kDenied) throw;
     if (error.code() == Code::kDenied) finding.path = "";
@@ -28,15 +29,14 @@ Finding Inspect(Session& session, const std::string& table, const Shard& region)
   for (const std::string& more : inspection.advice()) {
     finding.advice += (finding.advice.empty() ? "" : "; ") + more;
   }
-  finding.sees_writes = inspection.sees_writes();
   finding.faults.assign(inspection.faults().begin(), inspection.faults().end());
   for (const auto& service : inspection.services()) {
     finding.services[service.name()] = service.owner();
   }
   const auto code = static_cast<Code>(inspection.error().code());
   if (code == Code::kBusy) throw Error(code, inspection.error().message());
-  if (!inspection.has_error() && inspection.protocol() < kProtocol) {
-    finding.path = "";
+  // An older shim gives its protocol only if it has a worker. A newer one names the fault itself.
+  if (inspection.has_protocol() && inspection.protocol() < harrow::pb::CURRENT) {
     finding.faults.emplace_back("the shim is older than this client: upgrade the shim");
   } else if (!inspection.has_error()) {
     finding.path = absl::AsciiStrToLower(harrow::pb::Path_Name(inspection.path()));

@@ -17,7 +17,6 @@ struct Finding {
   std::string hbase;
   std::string path;  // Empty if queries fail.
   std::string advice;
-  bool sees_writes = false;
   std::vector<std::string> faults;              // Of its plugins and services.
   std::map<std::string, std::string> services;  // The class of each that is not a plugin's.
   size_t regions = 0;

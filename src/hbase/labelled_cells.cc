@@ -54,13 +54,12 @@ std::set<DoomedCells::Place> DoomedCells::Find() {
     harrow::pb::Reply page;
     session_.locator.ForEachRegion(table_, KeyRange::Row(left[0].start), [&](const Shard& region) {
       harrow::pb::Request request;
-      request.set_protocol(kProtocol);
       request.set_versions(INT32_MAX);
       for (const KeyRange& it : Intersect(left, {region.range})) ToWire(it, request.add_ranges());
       page = RunOnClient(session_, region, request);
     });
     left = Intersect(left, Complement({FromWire(page.covered())}));
-    for (ByteReader in(page.values()); !in.empty();) {
+    for (ByteReader in(page.rows().values()); !in.empty();) {
       const auto text = [&] { return std::string(std::get<std::string_view>(ReadValue(in))); };
       Place cell{text(), text(), text(),
                  static_cast<int64_t>(std::get<Decimal>(ReadValue(in)).units), false};
@@ -95,7 +94,7 @@ void DoomedCells::DeleteOnServer(const Place& cell) {
   harrow::pb::Deleting call;
   call.mutable_bulk_delete()->set_action(cell.with_older ? BulkDelete::DELETE_COLUMNS
                                                          : BulkDelete::DELETE_VERSIONS);
-  harrow::pb::Deletion& deletion = *call.mutable_markers()->add_deletions();
+  harrow::pb::Deletion& deletion = *call.mutable_markers();
   deletion.set_row(cell.row);
   harrow::pb::Deletion::Marker& marker = *deletion.add_markers();
   marker.set_family(cell.family);

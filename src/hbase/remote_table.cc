@@ -100,7 +100,7 @@ harrow::pb::Hits RemoteTable::Probe(const harrow::pb::LookUp& look_up) {
 bool RemoteTable::AskToVouch(const std::string& id, const harrow::pb::Hits& hits) {
   if (hits.gaps().empty()) return false;
   const Deadline patience(std::chrono::seconds(2));
-  harrow::pb::Index index;
+  harrow::pb::Vouching index;
   index.set_id(id);
   session_.locator.Forget(info_.name);
   bool any = false;
@@ -119,13 +119,16 @@ bool RemoteTable::AskToVouch(const std::string& id, const harrow::pb::Hits& hits
 
 harrow::pb::Reply RemoteTable::Backfill(const Shard& shard, const harrow::pb::Request& request) {
   harrow::pb::Reply reply;
-  if (!Tolerate("UnknownProtocolException", [&] {
+  if (const auto reason = TryShim(info_.name, [&] {
         reply = session_.CallShim<harrow::pb::Reply>(shard, "Backfill", request);
       })) {
-    Fail(Code::kNoPath, "{} has no shim that keeps indexes; `harrow attach` a newer one",
-         Escape(shard.server));
+    Fail(Code::kNoPath, "{}", *reason);
   }
   ThrowIfFailed(reply);
+  if (!reply.has_entries()) {
+    Fail(Code::kNoPath, "the shim on {} is older than this client: upgrade the shim",
+         Escape(shard.server));
+  }
   return reply;
 }
 
@@ -133,15 +136,15 @@ harrow::pb::Reply RemoteTable::CallJava(const Shard& shard, const harrow::pb::Re
   const std::string& name = request.method().name();
   harrow::pb::Reply reply;
   if (!Tolerate("UnknownProtocolException", [&] {
-        reply.set_result(session_.CallEndpoint(shard, ServiceKey(OwnerOf(name)),
-                                               name.substr(name.rfind('.') + 1),
-                                               request.method().argument()));
+        reply.mutable_answer()->set_message(session_.CallEndpoint(shard, ServiceKey(OwnerOf(name)),
+                                                                  name.substr(name.rfind('.') + 1),
+                                                                  request.method().argument()));
       })) {
     Fail(Code::kInvalid, "no plugin or coprocessor of table {} has {}", Quote(info_.name),
          Quote(name));
   }
   *reply.mutable_covered() = request.ranges(0);
-  ToWire(shard.range, reply.mutable_region());
+  ToWire(shard.range, reply.mutable_answer()->mutable_region());
   return reply;
 }
 

@@ -37,9 +37,9 @@ struct Session {
     return std::move(*answer.mutable_result()->mutable_value());
   }
 
-  template <class Result>
-  Result CallShim(const Shard& region, const std::string& method,
-                  const google::protobuf::MessageLite& argument) {
+  template <class Result, class Argument>
+  Result CallShim(const Shard& region, const std::string& method, Argument argument) {
+    if constexpr (requires { argument.protocol(); }) argument.set_protocol(harrow::pb::CURRENT);
     return ParseMessage<Result>(
         CallEndpoint(region, "harrow.pb.HarrowService", method, argument.SerializeAsString()),
         "an answer from the shim");

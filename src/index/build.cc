@@ -74,8 +74,8 @@ void Backfill(Cluster& cluster, const pb::Index& index, KeyRanges filled,
   *request.mutable_backfill() = index;
   client::FanOut(*table, request, Complement(filled), client::PageOrder::kAny, options, stats,
                  [&](const pb::Reply& page) {
-                   if (!page.result().empty()) {
-                     LoadEntries(cluster, entries, page.result());
+                   if (!page.entries().unwritten().empty()) {
+                     LoadEntries(cluster, entries, page.entries().unwritten());
                      if (++loads % kLoadsPerCompaction == 0) cluster.Compact(entries);
                    }
                    const std::string start = "p" + page.covered().start();
@@ -84,7 +84,7 @@ void Backfill(Cluster& cluster, const pb::Index& index, KeyRanges filled,
                    filled.push_back({page.covered().start(), page.covered().stop()});
                    filled = Unite(std::move(filled));
                    const KeyRanges left = Complement(filled);
-                   progress.entries += page.count();
+                   progress.entries += page.entries().count();
                    progress.regions_done = std::ranges::count_if(regions, [&](const Shard& it) {
                      return Intersect(left, {it.range}).empty();
                    });

@@ -28,7 +28,7 @@ class MethodCall {
     const harrow_method& method = library.FindMethod(request_.method().name());
     const harrow_region region{this, pipeline::BytesOf(range_.start),
                                pipeline::BytesOf(range_.stop), Scan, Walk};
-    reply_.set_result(Enter([&](harrow_out* out) {
+    reply_.mutable_answer()->set_message(Enter([&](harrow_out* out) {
       const int32_t status =
           method.call(&region, pipeline::BytesOf(request_.method().argument()), out);
       if (failure_) std::rethrow_exception(failure_);

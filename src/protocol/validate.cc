@@ -30,8 +30,8 @@ bool Understood(const pb::Walk& walk) {
 
 bool Understood(const pb::Request& request) {
   const pb::Query& query = request.query();
-  return request.protocol() <= kProtocol && Understood(request.handler()) &&
-         Understood(request.method()) && Understood(request.walk()) &&
+  return Understood(request.handler()) && Understood(request.method()) &&
+         Understood(request.walk()) &&
          AllKnown(request, query, request.bulk_delete(), request.stock_aggregate(), request.edges(),
                   request.edges().label()) &&
          EachKnown(request.ranges(), query.columns(), query.cells(), query.expressions(),
@@ -42,8 +42,7 @@ bool Understood(const pb::Request& request) {
 
 void Validate(const pb::Request& request, const KeyRanges& ranges) {
   if (!Understood(request)) {
-    Fail(Code::kNoPath, "the client asks for what the shim does not know: upgrade the {}",
-         request.protocol() < kProtocol ? "client" : "shim");
+    Fail(Code::kNoPath, "the client asks for what the shim does not know: upgrade the shim");
   }
   const pb::Query& query = request.query();
   const auto lacks_output = [&](const pb::Query::SortKey& key) {

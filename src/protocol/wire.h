@@ -7,10 +7,6 @@
 
 namespace harrow {
 
-// The Request::protocol that this build sends, and the newest that it serves. docs/formats.md says
-// when it rises.
-inline constexpr uint32_t kProtocol = 2;
-
 // Bounds the memory and the stack that one query can take.
 inline constexpr int kMaxExpressions = 2000;
 

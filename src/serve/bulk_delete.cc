@@ -4,16 +4,16 @@
 
 namespace harrow {
 
-pipeline::RowConsumer BulkDeleter(const pb::BulkDelete& bulk_delete, pb::Reply& reply) {
+pipeline::RowConsumer BulkDeleter(const pb::BulkDelete& bulk_delete, pb::Reply::Deleted& deleted) {
   // About what a server can write in a second.
   static constexpr size_t kMaxMarkerBytes = 1 << 20;
   return [&, bytes = size_t{0}](pipeline::PassedRows rows) mutable {
     for (const harrow_row& row : rows) {
       if (row.cell_count == 0) continue;
-      reply.set_count(reply.count() + 1);
-      reply.set_cells(reply.cells() + row.cell_count);
+      deleted.set_rows(deleted.rows() + 1);
+      deleted.set_cells(deleted.cells() + row.cell_count);
       if (bulk_delete.action() == pb::BulkDelete::COUNT) continue;
-      pb::Deletion& deletion = *reply.add_deletions();
+      pb::Deletion& deletion = *deleted.add_deletions();
       deletion.set_row(row.key.data, row.key.size);
       for (const harrow_cell& cell : std::span(row.cells, row.cell_count)) {
         if (cell.timestamp == kEndOfTime) {

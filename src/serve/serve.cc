@@ -27,7 +27,8 @@ pipeline::ScanProgress RunOnRows(const pb::Request& request, Region& region, Dea
                              *reply.mutable_stock_aggregate() = request.stock_aggregate());
   }
   if (request.has_bulk_delete()) {
-    return pipeline::FeedRows(request, region, end, BulkDeleter(request.bulk_delete(), reply));
+    return pipeline::FeedRows(request, region, end,
+                              BulkDeleter(request.bulk_delete(), *reply.mutable_deleted()));
   }
   if (plugin == nullptr) plugin = &plugin::Library::Loaded(request.handler().hash());
   const auto handler = plugin->MakeHandler(request.handler(), plugin::Provider::Purpose::kFold);
@@ -36,7 +37,7 @@ pipeline::ScanProgress RunOnRows(const pb::Request& request, Region& region, Dea
         handler->Fold(rows);
         return true;
       });
-  reply.set_result(handler->Save());
+  reply.set_handler_state(handler->Save());
   return progress;
 }
 

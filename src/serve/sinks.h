@@ -38,16 +38,16 @@ class CellLister {
     const std::string_view name = snapshot_.families[family].name;
     for (const ValueView& field : std::initializer_list<ValueView>{
              cell.row, name, cell.qualifier, Decimal{cell.timestamp}, cell.value}) {
-      AppendValue(*reply_.mutable_values(), field);
+      AppendValue(*reply_.mutable_rows()->mutable_values(), field);
     }
-    reply_.set_count(reply_.count() + 1);
+    reply_.mutable_rows()->set_count(reply_.rows().count() + 1);
   }
 
   void AddRows(size_t family, std::span<const Cell> cells, size_t) {
     scan::AddEach(family, cells, *this);
   }
 
-  bool Full() const { return limit_.Reached(reply_.values().size(), rows_); }
+  bool Full() const { return limit_.Reached(reply_.rows().values().size(), rows_); }
   void Finish() {}
 
  private:
@@ -73,21 +73,21 @@ class QueryRunner : public pipeline::BatchSink {
   }
 
   bool Full() const override {
-    const size_t held = top_ ? top_->sorter().used_bytes() : reply_.values().size();
-    return limit_.Reached(groups_ ? groups_->used_bytes() : held, reply_.count());
+    const size_t held = top_ ? top_->sorter().used_bytes() : reply_.rows().values().size();
+    return limit_.Reached(groups_ ? groups_->used_bytes() : held, reply_.rows().count());
   }
 
   void Finish() {
     RunBatch();
-    if (groups_) groups_->Save(reply_);
+    if (groups_) groups_->Save(*reply_.mutable_groups());
     if (top_) {
       top_->ForEach([&](const Sorter::Record& row) {
-        reply_.mutable_values()->append(row.data);
-        reply_.set_count(reply_.count() + 1);
-        return reply_.count() < query_.top();
+        reply_.mutable_rows()->mutable_values()->append(row.data);
+        reply_.mutable_rows()->set_count(reply_.rows().count() + 1);
+        return reply_.rows().count() < query_.top();
       });
       for (const functions::Census& census : top_->censuses()) {
-        reply_.add_censuses(census.Serialize());
+        reply_.mutable_rows()->add_censuses(census.Serialize());
       }
     }
     for (const bool seen : batch_.seen()) reply_.add_column_seen(seen);
@@ -99,9 +99,9 @@ class QueryRunner : public pipeline::BatchSink {
     if (groups_) return groups_->Add(evaluator_, selection);
     if (top_) return top_->Add(Outputs(selection), query_.outputs_size(), selection.rows);
     for (const std::string_view row : encoder_.Encode(Outputs(selection), selection.rows)) {
-      reply_.mutable_values()->append(row);
+      reply_.mutable_rows()->mutable_values()->append(row);
     }
-    reply_.set_count(reply_.count() + selection.rows.size());
+    reply_.mutable_rows()->set_count(reply_.rows().count() + selection.rows.size());
   }
 
   PageLimit limit_;

@@ -69,7 +69,7 @@ class EdgeSink {
         end_(end),
         max_bytes_(max_bytes),
         reply_(reply),
-        writer_(*reply.mutable_result(), edges_.max_listed()) {
+        writer_(*reply.mutable_edges()->mutable_pairs(), edges_.max_listed()) {
     if (request.has_query()) filter_.emplace(request.query(), writer_);
   }
 
@@ -86,7 +86,7 @@ class EdgeSink {
     filter_ ? filter_->Offer(cell.row, neighbour, cell.value) : writer_.Write(cell.row, neighbour);
     if (writer_.size() < max_bytes_) return;
     last_row_ = cell.row;
-    reply_.set_last_qualifier(std::string(cell.qualifier));
+    reply_.mutable_edges()->set_last_qualifier(std::string(cell.qualifier));
   }
 
   void AddRows(size_t family, std::span<const Cell> cells, size_t) {

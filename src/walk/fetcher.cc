@@ -7,6 +7,7 @@
 #include "base/arena.h"
 #include "base/escape.h"
 #include "expr/query.h"
+#include "protocol/coverage.h"
 #include "protocol/wire.h"
 
 namespace harrow::walk {
@@ -152,7 +153,7 @@ class Fetcher::Run {
     const pb::Request& walk = fetcher_.walk_;
     pb::Request request = job_.read.request();
     request.clear_ranges();
-    request.set_protocol(walk.protocol());
+    request.set_protocol(pb::CURRENT);
     request.set_look_up(true);
     request.set_path(walk.path());
     request.set_time_from_ms(walk.time_from_ms());
@@ -175,16 +176,8 @@ class Fetcher::Run {
   }
 
   void Accept(const pb::Reply& page, Piece& piece) {
-    const KeyRange covered = FromWire(page.covered());
-    const std::string& stop = covered.stop;
-    const bool in_row = page.has_last_qualifier();
-    const bool advances =
-        !covered.empty() || (in_row && stop == piece.from && piece.after < page.last_qualifier());
-    const bool inside =
-        (!stop.empty() && piece.asked.EndsAfter(stop)) || (!in_row && stop == piece.asked.stop);
-    if (!page.has_covered() || covered.start != piece.from || !advances || !inside) {
-      FailPage(covered.ToString());
-    }
+    const std::string stop = CheckCoverage(piece.asked, page, piece.after).stop;
+    const bool in_row = page.edges().has_last_qualifier();
     Count(page);
 
     std::string_view last_row;
@@ -204,7 +197,7 @@ class Fetcher::Run {
     if (piece.next == piece.end) return;
     piece.from = std::max(stop, job_.ranges[piece.next].start);
     piece.after.reset();
-    if (in_row && piece.from == stop) piece.after = page.last_qualifier();
+    if (in_row && piece.from == stop) piece.after = page.edges().last_qualifier();
     for (; piece.kept < piece.items.size(); ++piece.kept) {
       piece.items[piece.kept] = piece.store.Copy(piece.items[piece.kept]);
     }

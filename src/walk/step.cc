@@ -60,7 +60,7 @@ std::string_view ReadText(ByteReader& in) {
 
 void ParsePairs(const pb::Reply& page, const Emit& emit) {
   std::string_view row;
-  for (ByteReader in(page.result()); !in.empty();) {
+  for (ByteReader in(page.edges().pairs()); !in.empty();) {
     if (const std::string_view key = in.Delimited(); !key.empty()) row = key;
     if (row.empty()) Fail(Code::kCorrupt, "a page of edges lacks its first row");
     emit(row, in.Delimited());
@@ -69,7 +69,7 @@ void ParsePairs(const pb::Reply& page, const Emit& emit) {
 
 // Each item is a row's outputs after its key.
 void ParseRows(int outputs, const pb::Reply& page, const Emit& emit) {
-  for (ByteReader in(page.values()); !in.empty();) {
+  for (ByteReader in(page.rows().values()); !in.empty();) {
     const std::string_view row = ReadText(in);
     if (row.empty()) Fail(Code::kCorrupt, "a row has no key");
     emit(row, SkipValues(in, outputs - 1));
@@ -89,7 +89,7 @@ void ParseColumn(const pb::Reply& page, const Emit& emit) {
 
 // The state of a HARROW_STEP.
 void ParseState(const pb::Reply& page, const Emit& emit) {
-  detail::CborReader in(page.result());
+  detail::CborReader in(page.handler_state());
   for (uint64_t rows = in.Head(detail::kArray, "a step's edges"); rows > 0; --rows) {
     if (in.Head(detail::kArray, "a step's edges") != 2) Fail(Code::kPlugin, "it is not a step");
     const std::string_view row = in.String();

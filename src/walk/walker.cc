@@ -242,12 +242,14 @@ pb::Reply Coordinate(const pb::Request& request, Peers& peers) {
   constexpr size_t kMaxBytes = 32 << 20;
   pb::Reply reply;
   try {
+    std::string all;
     *reply.mutable_walked() = Run(request, peers, Deadline(kLongest), [&](const Found& found) {
-      AppendFound(*reply.mutable_values(), found);
-      if (reply.values().size() > kMaxBytes) {
+      AppendFound(all, found);
+      if (all.size() > kMaxBytes) {
         Fail(Code::kNoPath, "the result is larger than {} MiB", kMaxBytes >> 20);
       }
     });
+    reply.mutable_walked()->set_found(std::move(all));
   } catch (const Error& error) {
     if (error.code() != Code::kTimeout) throw;
     Fail(Code::kNoPath, "the walk takes more than {} seconds", kLongest.count());

@@ -17,11 +17,11 @@ void ServeCall(std::string_view call, Link& link) {
   std::optional<ShimRegion> region;
   try {
     const auto parsed = ParseMessage<pb::Call>(call, "the call");
-    const auto request = ParseMessage<harrow::pb::Request>(parsed.request(), "the request");
+    const harrow::pb::Request& request = parsed.request();
     if (parsed.has_plugin()) {
       plugin::Library::Load(plugin::HashOf(parsed.plugin()), parsed.plugin()).Start();
     } else if (parsed.has_trigger()) {
-      *reply.mutable_actions() = Fire(parsed);
+      *reply.mutable_triggered()->mutable_actions() = Fire(parsed);
     } else if (request.has_method() || request.has_walk()) {
       ShimSource source(link, parsed.table());
       reply = ServeWhole(request, source);

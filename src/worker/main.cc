@@ -47,7 +47,6 @@ File TakePipe(int pipe, int replacement) {
 
 std::string Greeting() {
   harrow::pb::Inspection greeting;
-  greeting.set_protocol(kProtocol);
   if (const std::string advice = ProcessorAdvice(); !advice.empty()) greeting.add_advice(advice);
   return greeting.SerializeAsString();
 }

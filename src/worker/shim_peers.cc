@@ -17,9 +17,8 @@ std::map<std::string, std::vector<Shard>>& KnownRegions() {
 template <class Answer>
 Answer ParseOrThrow(std::string_view bytes) {
   auto answer = ParseMessage<Answer>(bytes, "the shim's answer");
-  if (!answer.has_error()) return answer;
-  const auto failure = ParseMessage<harrow::pb::Failure>(answer.error(), "the shim's error");
-  throw Error(static_cast<Code>(failure.code()), failure.message());
+  ThrowIfFailed(answer);
+  return answer;
 }
 
 }  // namespace
@@ -46,21 +45,18 @@ std::vector<std::vector<harrow::pb::Reply>> ShimPeers::Run(const std::string& ta
   round.set_table(table);
   *round.mutable_families() = batches.front().front().request.families();
   for (Batch& batch : batches) {
-    harrow::pb::Hops hops;
+    pb::Round::Batch& sent = *round.add_batches();
+    sent.set_row(batch.front().shard.range.start);
     for (Call& call : batch) {
-      harrow::pb::Hops::Call& added = *hops.add_calls();
+      harrow::pb::Hops::Call& added = *sent.mutable_hops()->add_calls();
       added.set_region(call.shard.region);
       *added.mutable_request() = std::move(call.request);
     }
-    pb::Round::Batch& added = *round.add_batches();
-    added.set_row(batch.front().shard.range.start);
-    added.set_hops(hops.SerializeAsString());
   }
-  const auto answer =
+  auto answer =
       ParseOrThrow<pb::RoundAnswer>(link_.Exchange(Command::kHop, round.SerializeAsString()));
   std::vector<std::vector<harrow::pb::Reply>> all;
-  for (const std::string& bytes : answer.answers()) {
-    auto parsed = ParseMessage<harrow::pb::HopReplies>(bytes, "a hop's reply");
+  for (harrow::pb::HopReplies& parsed : *answer.mutable_answers()) {
     std::vector<harrow::pb::Reply>& replies = all.emplace_back();
     if (parsed.has_error()) *replies.emplace_back().mutable_error() = parsed.error();
     std::ranges::move(*parsed.mutable_replies(), std::back_inserter(replies));

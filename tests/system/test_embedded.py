@@ -159,6 +159,20 @@ def test_a_stored_fixture_opens_whole(store, tmp_path, version):
             store("compact", table)
 
 
+def test_an_old_store_opens_on_a_disk_that_cannot_be_written(store, tmp_path):
+    shutil.copytree(ROOT / "tests/stores/format-1", tmp_path / "store")
+    unshare = ["unshare", "--mount", "--map-root-user"]
+    if subprocess.run([*unshare, "true"]).returncode != 0:
+        pytest.skip("this user may not make namespaces")
+    script = 'mount --bind -o ro "$1" "$1" && "$0" --store "$1" --format csv count t'
+    done = subprocess.run(
+        [*unshare, "sh", "-c", script, HARROW, tmp_path / "store"],
+        capture_output=True,
+        text=True,
+    )
+    assert done.stdout.splitlines()[1:] == ["{},{}".format(*store.rows("count", "t")[0])]
+
+
 def test_processes_share_a_store(store, hfile):
     def work(n):
         store("put", "t", f"row{n}", "d:v", 0)

@@ -114,7 +114,9 @@ def test_a_look_up_does_not_name_a_row_that_once_had_the_value(hbase, stock, tab
     )
     assert hbase.harrow.query(indexed.sql).stats["index_hits"] == 2
     every_entry = wire.message(
-        (1, indexed.entries[-16:].encode()), (2, wire.message((1, b"x"), (2, b"y")))
+        (1, indexed.entries[-16:].encode()),
+        (2, wire.message((1, b"x"), (2, b"y"))),
+        (15, wire.PROTOCOL),
     )
     answer = wire.call_shim(stock.regions(table)[0], getpass.getuser(), every_entry, b"Probe")
     assert [row in answer for row in (b"changed", b"erased", b"present")] == [False, False, True]

@@ -156,18 +156,20 @@ def test_malformed_requests_harm_nothing(hbase, stock, table, pool):
         return wire.call_shim(region, getpass.getuser(), request)
 
     assert (1000).to_bytes(8, "little") in call(wire.sum_request())
-    for request in (b"", wire.sum_request(b"z", b"a"), wire.sum_request() * 2):
+    bare = wire.message((1, wire.PROTOCOL))
+    two_kinds = wire.sum_request() + wire.message((11, b""), (12, b""))
+    for request in (bare, wire.sum_request(b"z", b"a"), wire.sum_request() * 2, two_kinds):
         assert b"malformed" in call(request)
-    assert (1000).to_bytes(8, "little") in call(wire.sum_request() + wire.message((1, 2)))
+    for later in ((1, wire.PROTOCOL + 1), (99, 1), (4, 99)):
+        assert b"upgrade the shim" in call(wire.sum_request() + wire.message(later))
     unknown_aggregate = wire.message((6, wire.message((1, 99))))
-    for later in ([(1, 99)], [(1, 2), (99, 1)], [(1, 2), (4, 99)]):
-        assert b"upgrade the shim" in call(wire.sum_request() + wire.message(*later))
-    assert b"upgrade the shim" in call(wire.message((1, 2), (2, b""), (9, unknown_aggregate)))
+    assert b"upgrade the shim" in call(bare + wire.message((2, b""), (9, unknown_aggregate)))
     # In a walk's result, its step's read, check and label, and a handler's parameter.
     for place in ((16, 11), (16, 2, 1), (16, 2, 2), (16, 2, 4), (11, 3)):
-        later = wire.message((1, 2), (2, b"")) + wire.nested(*place, 99)
-        assert b"upgrade the shim" in call(later)
-    assert b"upgrade the client" in call(wire.sum_request() + wire.message((99, 1)))
+        assert b"upgrade the shim" in call(bare + wire.message((2, b"")) + wire.nested(*place, 99))
+    assert b"upgrade the client" in call(wire.sum_request() + wire.message((1, 2)))
+    for method in (b"Inspect", b"Hop", b"Backfill"):
+        assert b"upgrade the client" in wire.call_shim(region, getpass.getuser(), b"", method)
     worker = pool.worker()
     rng = random.Random(3)
     for _ in range(500):

@@ -1,13 +1,9 @@
 """Triggers, on both hosts."""
 
-import shutil
-import sqlite3
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 
 import pytest
 
-from harness import ROOT
 from harness.indexes import look_up, verify
 from harness.plugins import EXAMPLES, PLUGINS
 from harness.stock import StockError, put
@@ -132,13 +128,6 @@ def test_a_load_that_crashes_a_trigger_leaves_nothing_in_a_store(store):
     assert store.rows("count", "t") == [(30_001, 60_002)]
     assert store.rows("count", "t_audit")[0][1] == 60_002
     assert look_up(store, "SELECT do FROM t WHERE id = '29999'") == [("nothing",)]
-
-
-def test_a_trigger_keeps_older_releases_out_of_a_store(store, tmp_path):
-    shutil.copytree(ROOT / "tests/stores/format-1", tmp_path / "store")
-    store("plugin", "add", "t", TRIGGERS)
-    with closing(sqlite3.connect(tmp_path / "store/harrow.db")) as database:
-        assert database.execute("PRAGMA user_version").fetchone() == (2,)
 
 
 def test_stock_clients(hbase, stock, table, tmp_path):

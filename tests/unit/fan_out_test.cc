@@ -62,7 +62,7 @@ TEST(FanOut, GivesEachRowOnceAndInOrderThroughLostReplies) {
   int next = 0;
   client::FanOut(table, RequestFor(table, "SELECT v FROM t"), {KeyRange{}},
                  client::PageOrder::kByKey, {.page_rows = 500}, stats, [&](const pb::Reply& page) {
-                   for (ByteReader in(page.values()); !in.empty();) {
+                   for (ByteReader in(page.rows().values()); !in.empty();) {
                      EXPECT_EQ(std::get<std::string_view>(ReadValue(in)), std::to_string(next++));
                    }
                    return true;

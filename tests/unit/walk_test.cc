@@ -84,7 +84,7 @@ std::string Outcome(const Walk& walk, Peers& peers) {
   pb::Request request;
   *request.mutable_walk() = walk::Planner("t").Plan(walk);
   const pb::Reply reply = walk::Coordinate(request, peers);
-  std::string outcome = reply.values();
+  std::string outcome = reply.walked().found();
   for (const auto& cut : reply.walked().cuts()) outcome += cut.SerializeAsString();
   return outcome;
 }

@@ -3,6 +3,8 @@
 import socket
 import struct
 
+PROTOCOL = 3
+
 
 def varint(number):
     return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)
@@ -49,7 +51,7 @@ def sum_request(start=b"", stop=b""):
         (5, 1),
         (6, message((1, 1), (2, 1))),
     )
-    return message((1, 1), (2, message((1, start), (2, stop))), (9, query))
+    return message((1, PROTOCOL), (2, message((1, start), (2, stop))), (9, query))
 
 
 def nested(*numbers):

@@ -1,6 +1,23 @@
 package harrow.shim;
 
+import static com.google.protobuf.ByteString.copyFrom;
+
+import com.google.protobuf.ByteString;
 import com.google.protobuf.Service;
+import harrow.shim.aggregate.Aggregates;
+import harrow.shim.hbase.Internals;
+import harrow.shim.index.Index;
+import harrow.shim.index.IndexKeeper;
+import harrow.shim.index.IndexReader;
+import harrow.shim.index.IndexShedder;
+import harrow.shim.index.IndexWriter;
+import harrow.shim.index.LateObservers;
+import harrow.shim.plugin.Plugin;
+import harrow.shim.plugin.PluginService;
+import harrow.shim.proto.Proto;
+import harrow.shim.read.Access;
+import harrow.shim.read.Request;
+import harrow.shim.write.Deletions;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -9,11 +26,9 @@ import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.TableDescriptor;
-import org.apache.hadoop.hbase.coprocessor.RegionCoprocessor;
 import org.apache.hadoop.hbase.coprocessor.RegionCoprocessorEnvironment;
 import org.apache.hadoop.hbase.regionserver.Region;
 import org.apache.hadoop.hbase.security.AccessDeniedException;
-import org.apache.hadoop.hbase.util.VersionInfo;
 
 /** The service's methods on one region. Each runs on an RPC handler's thread, as the caller. */
 final class Endpoint implements AutoCloseable {
@@ -53,23 +68,22 @@ final class Endpoint implements AutoCloseable {
     }
   }
 
-  /** Takes a Request and returns a Reply. */
-  Fields run(Fields fields) throws IOException {
-    Fields reply = runner.run(new Request(fields, region));
-    return reply.has(14)
-        ? new Deletions(runner.environment, Fields.parse(fields.bytes(13))).write(reply)
+  Proto.Reply run(Proto.Request request) throws IOException {
+    Proto.Reply reply = runner.run(new Request(request, region));
+    return reply.getDeleted().getDeletionsCount() > 0
+        ? new Deletions(runner.environment, request.getBulkDelete()).write(reply)
         : reply;
   }
 
-  /** Takes a Deleting and returns a Reply. It is for labelled cells, which no client can delete. */
-  Fields delete(Fields deleting) throws IOException {
-    return new Deletions(runner.environment, Fields.parse(deleting.bytes(1)))
-        .write(Fields.parse(deleting.bytes(2)));
+  /** It is for labelled cells, which no client can delete. */
+  Proto.Reply delete(Proto.Deleting deleting) throws IOException {
+    Proto.Reply.Builder markers = Proto.Reply.newBuilder();
+    markers.getDeletedBuilder().addDeletions(deleting.getMarkers());
+    return new Deletions(runner.environment, deleting.getBulkDelete()).write(markers.build());
   }
 
-  /** Takes a LookUp and returns Hits. */
-  Fields lookUp(Fields lookUp) throws IOException {
-    IndexKeeper keeper = findKeeper(lookUp.text(1));
+  Proto.Hits lookUp(Proto.LookUp lookUp) throws IOException {
+    IndexKeeper keeper = findKeeper(lookUp.getId());
     if (keeper == null || !keeper.index.ready()) {
       throw Failure.noPath("it is being built, replaced or dropped");
     }
@@ -78,32 +92,33 @@ final class Endpoint implements AutoCloseable {
     return readers.get(keeper.index.id).lookUp(lookUp);
   }
 
-  /** Takes an Index with only its id. Fails unless the region then vouches for it. */
-  Fields vouch(Fields index) throws IOException {
-    requireKeeper(index.text(1)).vouch();
-    return new Fields();
+  /** Fails unless the region then vouches for the index. */
+  Proto.Reply vouch(Proto.Vouching index) throws IOException {
+    requireKeeper(index.getId()).vouch();
+    return Proto.Reply.getDefaultInstance();
   }
 
-  /** Takes a Request and returns a Reply. */
-  Fields backfill(Fields fields) throws IOException {
-    IndexKeeper keeper = requireKeeper(Fields.parse(fields.bytes(19)).text(1));
+  Proto.Reply backfill(Proto.Request request) throws IOException {
+    IndexKeeper keeper = requireKeeper(request.getBackfill().getId());
     if (!keeper.hasVouched()) {
       keeper.vouch();
     }
-    return new IndexWriter(runner, keeper.index).backfill(new Request(fields, region));
+    return new IndexWriter(runner, keeper.index).backfill(new Request(request, region));
   }
 
-  /** Takes a Shedding. */
-  Fields shed(Fields shedding) throws IOException {
-    IndexShedder.shed(runner, requireKeeper(shedding.text(1)).index, shedding);
-    return new Fields();
+  Proto.Reply shed(Proto.Shedding shedding) throws IOException {
+    IndexShedder.shed(runner, requireKeeper(shedding.getId()).index, shedding);
+    return Proto.Reply.getDefaultInstance();
   }
 
-  private IndexKeeper findKeeper(String id) {
-    return keepers.stream().filter(it -> it.index.id.equals(id)).findAny().orElse(null);
+  private IndexKeeper findKeeper(ByteString id) {
+    return keepers.stream()
+        .filter(it -> it.index.id.equals(id.toStringUtf8()))
+        .findAny()
+        .orElse(null);
   }
 
-  private IndexKeeper requireKeeper(String id) throws IOException {
+  private IndexKeeper requireKeeper(ByteString id) throws IOException {
     IndexKeeper keeper = findKeeper(id);
     if (keeper == null) {
       throw new Failure(Failure.UNAVAILABLE, "a region does not have the index");
@@ -127,80 +142,31 @@ final class Endpoint implements AutoCloseable {
     }
   }
 
-  /** Returns a Description, to anyone who may read some of the table. */
-  Fields describe() throws IOException {
+  /** For anyone who may read some of the table. */
+  Proto.Description describe() throws IOException {
     checkReader();
     TableDescriptor table = region.getTableDescriptor();
-    Fields description = new Fields();
-    for (byte[] family : table.getColumnFamilyNames()) {
-      description.add(2, family);
-    }
+    Proto.Description.Builder description = Proto.Description.newBuilder();
+    table.getColumnFamilyNames().forEach(family -> description.addFamilies(copyFrom(family)));
     String schema = table.getValue("harrow.schema");
     if (schema != null) {
-      description.add(3, runner.engine.catalog.schema(runner.environment.getConnection(), schema));
+      description.setSchema(Proto.Schema.parseFrom(
+          runner.engine.catalog.schema(runner.environment.getConnection(), schema)));
     }
-    runner.plugins.forEach(plugin -> description.add(4, plugin.describe()));
-    keepers.forEach(keeper -> description.add(5, keeper.index.describe()));
-    return description.add(6, runner.unfinished());
+    runner.plugins.forEach(plugin -> description.addPlugins(plugin.describe()));
+    keepers.forEach(keeper -> description.addIndexes(keeper.index.describe()));
+    return description.setUnfinished(runner.unfinished()).build();
   }
 
-  /** Takes a Task and returns a Binary, to the same users: their clients run its reducers. */
-  Fields fetch(Fields task) throws IOException {
+  /** For the same users: their clients run the plugin's reducers. */
+  Proto.Binary fetch(Proto.Task task) throws IOException {
     checkReader();
-    return new Fields().add(2, runner.binary(task.text(1)));
+    byte[] binary = runner.binary(task.getHash().toStringUtf8());
+    return Proto.Binary.newBuilder().setBytes(copyFrom(binary)).build();
   }
 
-  /** Returns an Inspection: it does all that a call would, but read. */
-  Fields inspect() throws IOException {
-    Fields inspection = new Fields();
-    try {
-      Request request = Request.whole(region);
-      runner.checkSwitch();
-      String obstacle = Access.check(region, request.scan, runner.settings.safeObservers);
-      try (WorkerPool.Lease lease = lease("")) {
-        lease.worker.describe(inspection);
-      }
-      String advice = SharedMemory.advice(runner.settings);
-      if (advice != null) {
-        inspection.add(10, advice);
-      }
-      try (Page page = new Page(runner)) {
-        page.open(request, obstacle);
-        page.label(inspection);
-      }
-    } catch (Failure e) {
-      inspection = e.toReply();
-    }
-    inspectServices(inspection);
-    String version = Endpoint.class.getPackage().getImplementationVersion();
-    return inspection.add(5, String.valueOf(version)).add(6, VersionInfo.getVersion()).add(9, true);
-  }
-
-  private WorkerPool.Lease lease(String hash) throws IOException {
-    return runner.lease(runner.engine.workers, hash, new Claim(Internals.callerName(), 0, true));
-  }
-
-  private void inspectServices(Fields inspection) throws IOException {
-    unserved.forEach(fault -> inspection.add(7, fault));
-    for (Plugin plugin : runner.plugins) {
-      try {
-        runner.checkSwitch();
-        lease(plugin.hash).close();
-      } catch (Failure e) {
-        if (e.code == Failure.BUSY) {
-          throw e;
-        }
-        inspection.add(7, "plugin '" + plugin.name + "': " + e.getMessage());
-      }
-    }
-    for (RegionCoprocessor coprocessor : Internals.coprocessors(region)) {
-      for (Service service : coprocessor.getServices()) {
-        inspection.add(8,
-            new Fields()
-                .add(1, Internals.nameOf(service))
-                .add(2, coprocessor.getClass().getName()));
-      }
-    }
+  Proto.Inspection inspect() throws IOException {
+    return Inspector.inspect(runner, unserved);
   }
 
   @Override

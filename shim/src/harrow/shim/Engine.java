@@ -1,27 +1,33 @@
 package harrow.shim;
 
+import harrow.shim.read.Throttle;
+import harrow.shim.walk.Peers;
+import harrow.shim.worker.WorkerPool;
+import harrow.shim.write.OtherTables;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 
 /** What the regions of a server share. It ends with the last of them, and leaves nothing behind. */
-final class Engine {
+public final class Engine {
   private static final Map<List<Object>, Engine> ENGINES = new HashMap<>();
 
   final WorkerPool workers;
   final WorkerPool hopWorkers;
-  final WorkerPool triggerWorkers;
-  final Peers peers = new Peers();
-  final OtherTables otherTables = new OtherTables();
-  final Throttle throttle;
+  public final WorkerPool triggerWorkers;
+  public final Peers peers = new Peers();
+  public final OtherTables otherTables = new OtherTables();
+  public final Throttle throttle;
   /** Paces short reads apart. They count in `throttle` too, so long reads wait for both. */
-  final Throttle shortThrottle;
+  public final Throttle shortThrottle;
   final Catalog catalog = new Catalog();
-  final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1, Engine::daemon);
+  public final ScheduledThreadPoolExecutor timer =
+      new ScheduledThreadPoolExecutor(1, Engine::daemon);
 
   /** For the work of IndexKeeper. */
-  final ScheduledThreadPoolExecutor keeping = new ScheduledThreadPoolExecutor(2, Engine::daemon);
+  public final ScheduledThreadPoolExecutor keeping =
+      new ScheduledThreadPoolExecutor(2, Engine::daemon);
   private final List<Object> key;
   private int regions;
 
@@ -38,7 +44,7 @@ final class Engine {
     timer.setContinueExistingPeriodicTasksAfterShutdownPolicy(true);
   }
 
-  static Thread daemon(Runnable work) {
+  public static Thread daemon(Runnable work) {
     Thread thread = new Thread(work, "harrow");
     thread.setDaemon(true);
     return thread;

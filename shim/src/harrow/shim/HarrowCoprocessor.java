@@ -22,7 +22,7 @@ public final class HarrowCoprocessor implements RegionCoprocessor {
   private Endpoint endpoint;
   private volatile Optional<RegionObserver> observer = Optional.empty();
 
-  Runner runner() throws Failure {
+  public Runner runner() throws Failure {
     return service.endpoint().runner;
   }
 

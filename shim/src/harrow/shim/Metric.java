@@ -5,16 +5,16 @@ import org.apache.hadoop.hbase.metrics.MetricRegistries;
 import org.apache.hadoop.hbase.metrics.MetricRegistry;
 
 /** The names of the counters in HBase's metrics. docs/operations.md says what each counts. */
-final class Metric {
+public final class Metric {
   static final String CALLS = "calls";
   static final String ROWS = "rowsRead";
   static final String BYTES = "bytesRead";
   static final String FALLBACKS = "fallbacks";
   static final String REFUSALS = "busyRefusals";
-  static final String RESTARTS = "workerRestarts";
-  static final String NATIVE_AGGREGATES = "nativeAggregates";
-  static final String STOCK_AGGREGATES = "stockAggregates";
-  static final String HANDOVERS = "handovers";
+  public static final String RESTARTS = "workerRestarts";
+  public static final String NATIVE_AGGREGATES = "nativeAggregates";
+  public static final String STOCK_AGGREGATES = "stockAggregates";
+  public static final String HANDOVERS = "handovers";
   static final String OVERRULED = "replicatedPastTriggers";
   private static final String[] ALL = {HANDOVERS, OVERRULED, CALLS, ROWS, BYTES, FALLBACKS,
       REFUSALS, RESTARTS, NATIVE_AGGREGATES, STOCK_AGGREGATES};

@@ -1,5 +1,18 @@
 package harrow.shim;
 
+import static com.google.protobuf.ByteString.copyFrom;
+
+import com.google.protobuf.ByteString;
+import harrow.shim.hbase.Internals;
+import harrow.shim.plugin.Plugin;
+import harrow.shim.proto.Proto;
+import harrow.shim.proto.WorkerProto;
+import harrow.shim.read.Access;
+import harrow.shim.read.Page;
+import harrow.shim.read.Request;
+import harrow.shim.worker.Claim;
+import harrow.shim.worker.Worker;
+import harrow.shim.worker.WorkerPool;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.List;
@@ -9,12 +22,12 @@ import org.apache.hadoop.hbase.metrics.MetricRegistry;
 import org.apache.hadoop.hbase.regionserver.Region;
 
 /** Runs requests on one region's workers, on an RPC handler's thread, as the caller. */
-final class Runner implements AutoCloseable {
-  final RegionCoprocessorEnvironment environment;
-  final Region region;
-  final Settings settings;
-  final MetricRegistry metrics;
-  final Engine engine;
+public final class Runner implements AutoCloseable {
+  public final RegionCoprocessorEnvironment environment;
+  public final Region region;
+  public final Settings settings;
+  public final MetricRegistry metrics;
+  public final Engine engine;
   final List<Plugin> plugins;
 
   Runner(RegionCoprocessorEnvironment environment) {
@@ -32,25 +45,24 @@ final class Runner implements AutoCloseable {
     }
   }
 
-  /** Returns a Reply. */
-  Fields run(Request request) throws IOException {
+  public Proto.Reply run(Request request) throws IOException {
     return run(request, engine.workers, settings.safeObservers);
   }
 
   /** The same for a walk's hop, which has workers of its own and calls no further. */
-  Fields runHop(Request request, Collection<String> safeObservers) throws IOException {
-    if (request.isMethod || request.isWalk) {
+  public Proto.Reply runHop(Request request, Collection<String> safeObservers) throws IOException {
+    if (!request.isPage()) {
       throw Failure.malformed();
     }
     return run(request, engine.hopWorkers, safeObservers);
   }
 
-  private Fields run(Request request, WorkerPool pool, Collection<String> safeObservers)
+  private Proto.Reply run(Request request, WorkerPool pool, Collection<String> safeObservers)
       throws IOException {
     metrics.counter(Metric.CALLS).increment();
     try {
-      Fields reply = runPage(request, pool, safeObservers);
-      metrics.counter(Metric.ROWS).increment(reply.number(5, 0));
+      Proto.Reply reply = runPage(request, pool, safeObservers);
+      metrics.counter(Metric.ROWS).increment(reply.getRowsRead());
       return reply;
     } catch (Failure e) {
       if (e.code == Failure.NO_PATH || e.code == Failure.BUSY) {
@@ -60,22 +72,25 @@ final class Runner implements AutoCloseable {
     }
   }
 
-  private Fields runPage(Request request, WorkerPool pool, Collection<String> safeObservers)
+  private Proto.Reply runPage(Request request, WorkerPool pool, Collection<String> safeObservers)
       throws IOException {
     checkSwitch();
     checkWhole();
-    // What these two read is checked as they ask for it.
-    boolean asks = request.isMethod || request.isWalk;
-    String obstacle = asks ? null : Access.check(region, request.scan, safeObservers);
-    Claim claim = pool == engine.workers ? new Claim(Internals.callerName(), request.spentMs, !asks)
-                                         : Claim.NOW_OR_NEVER;
-    try (WorkerPool.Lease lease = lease(pool, request.plugin, claim);
+    // What a method or a walk reads is checked as it asks for it.
+    boolean asks = !request.isPage();
+    String fallback = asks ? null : Access.check(region, request.scan, safeObservers);
+    Claim claim = pool == engine.workers
+        ? new Claim(Internals.callerName(), request.message.getSpentMs(), !asks)
+        : Claim.NOW_OR_NEVER;
+    try (WorkerPool.Lease lease = lease(pool, request.plugin(), claim);
          Internals.Quota quota = Internals.takeQuota(environment); Page page = new Page(this)) {
       page.awaitCap(request, lease.worker);
-      Fields call = asks ? new Fields().add(7, region.getRegionInfo().getTable().getName())
-                         : page.open(request, obstacle);
+      ByteString table = copyFrom(region.getRegionInfo().getTable().getName());
+      WorkerProto.Call.Builder call =
+          asks ? WorkerProto.Call.newBuilder().setTable(table) : page.open(request, fallback);
       try {
-        return page.label(page.run(lease.worker, call.add(1, request.fields)));
+        Proto.Reply reply = page.run(lease.worker, call.setRequest(request.message));
+        return reply.toBuilder().setPath(page.path()).setReason(page.reason()).build();
       } finally {
         metrics.counter(Metric.FALLBACKS).increment(page.fellBack() ? 1 : 0);
         metrics.counter(Metric.BYTES).increment(page.bytesRead());
@@ -86,7 +101,7 @@ final class Runner implements AutoCloseable {
   }
 
   /** A worker that has loaded the plugin with that hash or, for an empty hash, none. */
-  WorkerPool.Lease lease(WorkerPool pool, String hash, Claim claim) throws IOException {
+  public WorkerPool.Lease lease(WorkerPool pool, String hash, Claim claim) throws IOException {
     if (!hash.isEmpty()) {
       checkPlugin(hash);
     }
@@ -99,7 +114,7 @@ final class Runner implements AutoCloseable {
     if (hash.isEmpty()) {
       return Worker.start(settings, hash, niceness);
     }
-    Fields load = new Fields().add(6, binary(hash));
+    WorkerProto.Call.Builder load = WorkerProto.Call.newBuilder().setPlugin(copyFrom(binary(hash)));
     Worker worker = Worker.start(settings, hash, niceness);
     try (Page page = new Page(this)) {
       page.run(worker, load);
@@ -124,7 +139,7 @@ final class Runner implements AutoCloseable {
     }
   }
 
-  void checkSwitch() throws IOException {
+  public void checkSwitch() throws IOException {
     if (engine.catalog.paused(environment.getConnection())) {
       throw new Failure(
           Failure.PAUSED, "Harrow is paused on this cluster; `harrow resume` ends that");

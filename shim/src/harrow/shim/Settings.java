@@ -1,5 +1,6 @@
 package harrow.shim;
 
+import harrow.shim.read.Access;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashSet;
@@ -9,19 +10,19 @@ import org.apache.hadoop.hbase.HBaseConfiguration;
 import org.apache.hadoop.hbase.HConstants;
 
 /** From hbase-site.xml, or the table's own descriptor. docs/operations.md explains each. */
-final class Settings {
-  final int workers;
-  final int hopWorkers;
-  final int triggerWorkers;
-  final int waitingCalls;
-  final int handlers;
-  final int workerMemoryMb;
-  final long workerTimeoutMs;
+public final class Settings {
+  public final int workers;
+  public final int hopWorkers;
+  public final int triggerWorkers;
+  public final int waitingCalls;
+  public final int handlers;
+  public final int workerMemoryMb;
+  public final long workerTimeoutMs;
   final long readBytesPerSecond;
-  final String workDir;
-  final String sharedDir;
-  final Collection<String> safeObservers;
-  final Collection<String> safeWriteObservers;
+  public final String workDir;
+  public final String sharedDir;
+  public final Collection<String> safeObservers;
+  public final Collection<String> safeWriteObservers;
   final boolean userCode;
 
   Settings(Configuration conf) {
@@ -42,7 +43,7 @@ final class Settings {
   }
 
   /** The server's own connection would try 45 times, while a handler waits. */
-  static Configuration forClient(Configuration region, int retries, int timeoutMs) {
+  public static Configuration forClient(Configuration region, int retries, int timeoutMs) {
     Configuration conf = new Configuration(false);
     // Not the copy constructor, which sees nothing of a region's layered settings.
     HBaseConfiguration.merge(conf, region);

@@ -1,5 +1,12 @@
 package harrow.shim;
 
+import harrow.shim.hbase.Internals;
+import harrow.shim.index.Index;
+import harrow.shim.index.IndexKeeper;
+import harrow.shim.index.IndexWriter;
+import harrow.shim.write.Change;
+import harrow.shim.write.RowLocks;
+import harrow.shim.write.Triggers;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;

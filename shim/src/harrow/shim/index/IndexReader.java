@@ -1,0 +1,177 @@
+package harrow.shim.index;
+
+import static com.google.protobuf.ByteString.copyFrom;
+import static com.google.protobuf.ByteString.copyFromUtf8;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.CodedOutputStream;
+import harrow.shim.Failure;
+import harrow.shim.Runner;
+import harrow.shim.hbase.Internals;
+import harrow.shim.proto.Proto;
+import harrow.shim.read.KeyRange;
+import harrow.shim.write.OtherTables;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.CellUtil;
+import org.apache.hadoop.hbase.client.Connection;
+import org.apache.hadoop.hbase.client.Get;
+import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.client.ResultScanner;
+import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.client.Table;
+import org.apache.hadoop.hbase.filter.MultiRowRangeFilter;
+import org.apache.hadoop.hbase.filter.MultiRowRangeFilter.RowRange;
+import org.apache.hadoop.hbase.regionserver.Store;
+import org.apache.hadoop.hbase.util.Bytes;
+
+/**
+ * Serves look-ups in one index. It gives the keys of rows that have a wanted value now, and so
+ * nothing that the caller's own scan would not show. An entry alone would tell of past values.
+ */
+public final class IndexReader {
+  /** For so long it takes a complete coverage for granted, to spare hbase:meta. */
+  static final long TRUST_MS = 200;
+  private static final int BLOCK_BYTES = 64 << 10;
+  private static final int MAX_BYTES = 16 << 20;
+  private static final int GETS_AT_ONCE = 500;
+  private static final byte[] FIRST_ENTRY = new byte[2];
+
+  private final Runner runner;
+  private final Index index;
+  private volatile long trustedUntil = System.nanoTime();
+
+  public IndexReader(Runner runner, Index index) {
+    this.runner = runner;
+    this.index = index;
+  }
+
+  public Proto.Hits lookUp(Proto.LookUp lookUp) throws IOException {
+    Proto.Hits.Builder hits = Proto.Hits.newBuilder();
+    try {
+      if (!runner.engine.otherTables.use(runner, index.entries, false,
+              (connection, entries) -> read(connection, entries, lookUp, hits))) {
+        throw Failure.noPath("its table is gone; `harrow index rebuild` makes another");
+      }
+    } catch (Failure e) {
+      throw e.code == Failure.UNAVAILABLE ? Failure.noPath(e.getMessage()) : e;
+    }
+    return hits.build();
+  }
+
+  private void read(Connection connection, Table entries, Proto.LookUp lookUp,
+      Proto.Hits.Builder hits) throws IOException {
+    long began = System.nanoTime();
+    if (began - trustedUntil >= 0) {
+      List<KeyRange> gaps = Coverage.gaps(connection, entries, index);
+      gaps.forEach(gap -> hits.addGaps(gap.toProto()));
+      if (gaps.isEmpty()) {
+        trustedUntil = began + TimeUnit.MILLISECONDS.toNanos(TRUST_MS);
+      }
+    }
+    TreeMap<byte[], KeyRange> wanted = rangesOf(lookUp);
+    int limit = limitOf(lookUp.getRegions());
+    Set<byte[]> named = readEntries(entries, wanted.values(), limit);
+    if (named == null) {
+      hits.setScanReason(copyFromUtf8("it has over " + limit + " hits, so a scan is quicker"));
+      return;
+    }
+    try (Table data = connection.getTable(index.table)) {
+      hits.setRows(confirm(data, named, wanted, lookUp));
+    }
+  }
+
+  // A hit costs a block, and more. src/embedded/index_pages.cc has the same rule.
+  private int limitOf(long regions) {
+    long bytes = 0;
+    for (Store store : runner.region.getStores()) {
+      bytes += store.getStoreSizeUncompressed() + store.getMemStoreSize().getDataSize();
+    }
+    return (int) Math.max(256, Math.min(bytes / BLOCK_BYTES * regions / 2, 100_000));
+  }
+
+  /** By their starts. */
+  private static TreeMap<byte[], KeyRange> rangesOf(Proto.LookUp lookUp) throws Failure {
+    TreeMap<byte[], KeyRange> ranges = new TreeMap<>(Bytes.BYTES_COMPARATOR);
+    for (Proto.Range message : lookUp.getRangesList()) {
+      KeyRange range = KeyRange.of(message);
+      ranges.put(range.start, range);
+    }
+    if (ranges.isEmpty() || Bytes.compareTo(ranges.firstKey(), FIRST_ENTRY) < 0) {
+      throw Failure.malformed();
+    }
+    return ranges;
+  }
+
+  /** The rows that the entries name, or null if they are too many. */
+  private static Set<byte[]> readEntries(Table entries, Collection<KeyRange> wanted, int limit)
+      throws IOException {
+    List<RowRange> ranges = new ArrayList<>();
+    wanted.forEach(range -> ranges.add(new RowRange(range.start, true, range.stop, false)));
+    Scan scan = new Scan()
+                    .withStartRow(ranges.get(0).getStartRow())
+                    .withStopRow(ranges.get(ranges.size() - 1).getStopRow())
+                    .setFilter(ranges.size() > 1 ? new MultiRowRangeFilter(ranges) : null)
+                    .setReadType(Scan.ReadType.PREAD)
+                    .setPriority(OtherTables.priority())
+                    .setLimit(limit + 1)
+                    .setCaching(limit + 1);
+    Set<byte[]> rows = new TreeSet<>(Bytes.BYTES_COMPARATOR);
+    long count = 0;
+    long bytes = 0;
+    try (ResultScanner results = entries.getScanner(scan)) {
+      for (Result result; (result = results.next()) != null;) {
+        for (Cell entry : result.rawCells()) {
+          byte[] row = Index.rowOf(CellUtil.cloneRow(entry), CellUtil.cloneQualifier(entry));
+          rows.add(row);
+          bytes += row.length;
+          if (++count > limit || bytes > MAX_BYTES) {
+            return null;
+          }
+        }
+      }
+    }
+    return rows;
+  }
+
+  /** The delimited keys of those rows whose value, as the query will see it, is wanted. */
+  private ByteString confirm(Table data, Set<byte[]> rows, TreeMap<byte[], KeyRange> wanted,
+      Proto.LookUp lookUp) throws IOException {
+    BooleanSupplier callerGone = Internals.callerGone();
+    int priority = OtherTables.priority();
+    ByteString.Output confirmed = ByteString.newOutput();
+    CodedOutputStream out = CodedOutputStream.newInstance(confirmed);
+    for (Iterator<byte[]> left = rows.iterator(); left.hasNext();) {
+      if (callerGone.getAsBoolean()) {
+        throw new Failure(Failure.UNAVAILABLE, "the call's time has run out");
+      }
+      List<Get> gets = new ArrayList<>();
+      while (left.hasNext() && gets.size() < GETS_AT_ONCE) {
+        gets.add(new Get(left.next())
+                     .addColumn(index.family, index.qualifier)
+                     .setTimeRange(lookUp.getTimeFromMs(), lookUp.getTimeToMs())
+                     .setPriority(priority));
+      }
+      for (Result row : data.get(gets)) {
+        byte[] key = row.isEmpty()
+            ? null
+            : Index.entry(Index.head(row.rawCells()[0]), row.getRow()).getRow();
+        if (key != null && wanted.floorKey(key) != null
+            && wanted.floorEntry(key).getValue().contains(key)) {
+          out.writeBytesNoTag(copyFrom(row.getRow()));
+        }
+      }
+    }
+    out.flush();
+    return confirmed.toByteString();
+  }
+}

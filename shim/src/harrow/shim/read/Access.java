@@ -1,0 +1,103 @@
+package harrow.shim.read;
+
+import com.google.protobuf.ByteString;
+import harrow.shim.Failure;
+import harrow.shim.hbase.Internals;
+import java.io.IOException;
+import java.lang.reflect.Method;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.coprocessor.RegionCoprocessor;
+import org.apache.hadoop.hbase.coprocessor.RegionObserver;
+import org.apache.hadoop.hbase.regionserver.Region;
+import org.apache.hadoop.hbase.security.AccessDeniedException;
+
+/** Makes sure that a caller gets what their own scan would show, and no more. */
+public final class Access {
+  public static final String RIGHTS = "org.apache.hadoop.hbase.security.access.AccessController";
+  public static final String LABELS =
+      "org.apache.hadoop.hbase.security.visibility.VisibilityController";
+  private static final String HAS_LABELS = "visibility labels are in use";
+
+  private static final List<String> READ_HOOKS = Arrays.asList("preScannerOpen", "postScannerOpen",
+      "preScannerNext", "postScannerNext", "postScannerFilterRow", "preStoreScannerOpen",
+      "postInstantiateDeleteTracker", "preStoreFileReaderOpen", "postStoreFileReaderOpen");
+
+  private Access() {}
+
+  /**
+   * Runs HBase's own checks on the scan, which may add a filter to it. Throws if the caller may not
+   * read, or if only a real scan can give the answer. Returns why blocks will not do, or null.
+   */
+  public static String check(Region region, Scan scan, Collection<String> safeObservers)
+      throws IOException {
+    String fallback = null;
+    for (RegionCoprocessor coprocessor : Internals.coprocessors(region)) {
+      String name = coprocessor.getClass().getName();
+      if (name.equals(LABELS)) {
+        fallback = HAS_LABELS;
+      } else if (!safeObservers.contains(name)
+          && coprocessor.getRegionObserver().map(Access::changesReads).orElse(false)) {
+        throw Failure.noPath("the observer " + name
+            + " may change what a scan returns; if it does not, list it in"
+            + " harrow.safe.observers");
+      }
+    }
+    Internals.checkScan(region, scan);
+    if (fallback == null && scan.hasFilter()) {
+      fallback = "the user may read only some of the cells";
+    }
+    return fallback;
+  }
+
+  /** As `check`, but throws NO_PATH unless the caller may read every cell of the scan. */
+  public static void requireAll(Region region, Scan scan, Collection<String> safeObservers)
+      throws IOException {
+    try {
+      String fallback = check(region, scan, safeObservers);
+      if (fallback != null) {
+        throw Failure.noPath(fallback);
+      }
+    } catch (AccessDeniedException e) {
+      throw Failure.noPath(e.getMessage());
+    }
+  }
+
+  /**
+   * Throws unless the caller may read all of these families of another table, or with none all of
+   * it, as far as this region's coprocessors know. Returns whether AccessController is among them.
+   */
+  public static boolean checkElsewhere(Region region, TableName table, List<ByteString> families)
+      throws Failure {
+    boolean checked = false;
+    for (RegionCoprocessor coprocessor : Internals.coprocessors(region)) {
+      String name = coprocessor.getClass().getName();
+      if (name.equals(LABELS)) {
+        throw Failure.noPath(HAS_LABELS);
+      }
+      if (name.equals(RIGHTS) && !Internals.mayRead(coprocessor, table, families)) {
+        throw Failure.noPath("the user may not read all that the walk needs of table " + table);
+      }
+      checked |= name.equals(RIGHTS);
+    }
+    return checked;
+  }
+
+  public static boolean hasLabels(Region region) {
+    return Internals.coprocessors(region).stream().anyMatch(
+        it -> it.getClass().getName().equals(LABELS));
+  }
+
+  private static boolean changesReads(RegionObserver observer) {
+    for (Method method : observer.getClass().getMethods()) {
+      if (method.getDeclaringClass() != RegionObserver.class
+          && READ_HOOKS.contains(method.getName())) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

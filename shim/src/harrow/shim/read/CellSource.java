@@ -1,0 +1,36 @@
+package harrow.shim.read;
+
+import harrow.shim.worker.Window;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import org.apache.hadoop.hbase.Cell;
+
+/** Makes blocks of cells that HBase gives one at a time. */
+abstract class CellSource implements Source {
+  private static final int BLOCK_BYTES = 64 << 10;
+
+  /** The next cell of the ranges, or null if there is none or, unless ended, none just yet. */
+  abstract Cell peek() throws IOException;
+
+  abstract void advance() throws IOException;
+
+  abstract boolean ended() throws IOException;
+
+  abstract int sizeOf(Cell cell);
+
+  abstract void write(Cell cell, ByteBuffer out);
+
+  @Override
+  public boolean fill(Window window) throws IOException {
+    for (Cell cell = peek(); cell != null && window.takes(sizeOf(cell));) {
+      int size = Math.max(sizeOf(cell), Math.min(BLOCK_BYTES, window.room()));
+      ByteBuffer block = ByteBuffer.wrap(window.scratch(size), 0, size);
+      for (; cell != null && sizeOf(cell) <= block.remaining(); cell = peek()) {
+        write(cell, block);
+        advance();
+      }
+      window.frame(Window.PLAIN, block.position()).put(block.array(), 0, block.position());
+    }
+    return ended();
+  }
+}

@@ -1,0 +1,38 @@
+package harrow.shim.read;
+
+import static com.google.protobuf.ByteString.copyFrom;
+
+import harrow.shim.proto.Proto;
+import org.apache.hadoop.hbase.client.RegionInfo;
+import org.apache.hadoop.hbase.util.Bytes;
+
+/** Row keys from start up to, but not including, stop. An empty stop has no end. */
+public final class KeyRange {
+  public final byte[] start;
+  public final byte[] stop;
+
+  public KeyRange(byte[] start, byte[] stop) {
+    this.start = start;
+    this.stop = stop;
+  }
+
+  public static KeyRange of(Proto.Range range) {
+    return new KeyRange(range.getStart().toByteArray(), range.getStop().toByteArray());
+  }
+
+  public static KeyRange of(RegionInfo region) {
+    return new KeyRange(region.getStartKey(), region.getEndKey());
+  }
+
+  public Proto.Range toProto() {
+    return Proto.Range.newBuilder().setStart(copyFrom(start)).setStop(copyFrom(stop)).build();
+  }
+
+  public boolean contains(byte[] row) {
+    return Bytes.compareTo(start, row) <= 0 && !endsBy(row);
+  }
+
+  public boolean endsBy(byte[] row) {
+    return stop.length > 0 && Bytes.compareTo(stop, row) <= 0;
+  }
+}

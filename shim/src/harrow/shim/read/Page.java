@@ -1,0 +1,220 @@
+package harrow.shim.read;
+
+import static com.google.protobuf.ByteString.copyFromUtf8;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.InvalidProtocolBufferException;
+import harrow.shim.Engine;
+import harrow.shim.Failure;
+import harrow.shim.Runner;
+import harrow.shim.Settings;
+import harrow.shim.hbase.Internals;
+import harrow.shim.proto.Proto;
+import harrow.shim.proto.WorkerProto;
+import harrow.shim.walk.Coordinator;
+import harrow.shim.worker.Window;
+import harrow.shim.worker.Worker;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import org.apache.hadoop.hbase.NotServingRegionException;
+import org.apache.hadoop.hbase.regionserver.Region;
+
+/**
+ * One call of a worker. The region is held open only while a window is filled, never while waiting,
+ * so a worker cannot delay a split or a move whatever it does.
+ */
+public final class Page implements AutoCloseable {
+  public static final long WATCH_INTERVAL_MS = 100;
+  private static final long SHORT_STATEMENT_MS = 100;
+  private static final long PAUSE_STEP_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
+
+  private final Region region;
+  private final Engine engine;
+  private final Settings settings;
+  private final Coordinator coordinator;
+  private final BooleanSupplier callerGone = Internals.callerGone();
+  private final Deque<Snapshot> snapshots = new ArrayDeque<>();
+
+  private Proto.Path path = Proto.Path.BLOCKS;
+  private String reason;
+  private long bytesRead;
+  private long blockBytesRead;
+  private Worker running;
+  private volatile IOException abandoned;
+
+  public Page(Runner runner) {
+    region = runner.region;
+    engine = runner.engine;
+    settings = runner.settings;
+    coordinator = new Coordinator(runner, () -> abandoned);
+  }
+
+  /** Pins what the request reads, and returns a Call that describes it. */
+  public WorkerProto.Call.Builder open(Request request, String fallback) throws IOException {
+    Snapshot snapshot = Snapshot.take(region, request, fallback);
+    snapshots.push(snapshot);
+    if (snapshot.path != Proto.Path.BLOCKS) {
+      path = snapshot.path;
+      reason = snapshot.reason;
+    }
+    return snapshot.call;
+  }
+
+  public long bytesRead() {
+    return bytesRead;
+  }
+
+  public long blockBytesRead() {
+    return blockBytesRead;
+  }
+
+  public boolean fellBack() {
+    return reason != null;
+  }
+
+  /** The slowest that was taken. */
+  public Proto.Path path() {
+    return path;
+  }
+
+  /** Why that was not the block path, or empty. */
+  public ByteString reason() {
+    return copyFromUtf8(
+        reason == null ? "" : "the servers read cells, which is slower than blocks: " + reason);
+  }
+
+  /** Returns the worker's Reply, or throws the error in it. */
+  public Proto.Reply run(Worker worker, WorkerProto.Call.Builder call) throws IOException {
+    running = worker;
+    Future<?> watch;
+    try {
+      watch = engine.timer.scheduleWithFixedDelay(
+          () -> watch(worker), WATCH_INTERVAL_MS, WATCH_INTERVAL_MS, TimeUnit.MILLISECONDS);
+    } catch (RejectedExecutionException e) {
+      throw closing();
+    }
+    try {
+      Proto.Reply reply = Proto.Reply.parseFrom(
+          worker.call(call.build().toByteArray(), engine.throttle.portion(), this::answer));
+      if (reply.hasError()) {
+        throw Failure.of(reply.getError());
+      }
+      return reply;
+    } catch (InvalidProtocolBufferException e) {
+      throw worker.failure("did not answer properly");
+    } catch (IOException e) {
+      throw abandoned == null ? e : abandoned;
+    } finally {
+      watch.cancel(false);
+    }
+  }
+
+  private IOException closing() {
+    return new NotServingRegionException(region.getRegionInfo().getEncodedName() + " is closing");
+  }
+
+  /** Runs on the timer's thread. Killing the worker wakes the handler. */
+  private void watch(Worker worker) {
+    if (callerGone.getAsBoolean()) {
+      abandoned = new Failure(Failure.UNAVAILABLE, "the call's time has run out");
+    } else if (!region.isAvailable()) {
+      abandoned = closing();
+    } else if (worker.awaitedNanos() > TimeUnit.MILLISECONDS.toNanos(settings.workerTimeoutMs)) {
+      abandoned = worker.failure("was silent for too long (harrow.worker.timeout.ms)");
+    } else {
+      return;
+    }
+    worker.kill();
+  }
+
+  private boolean answer(Worker.Command command, Window window) throws IOException {
+    if (command.kind == Worker.OPEN) {
+      Request request = new Request(Proto.Request.parseFrom(command.payload), region);
+      window.message(
+          open(request, Access.check(region, request.scan, settings.safeObservers)).build());
+      return true;
+    }
+    if (command.kind == Worker.LOCATE || command.kind == Worker.HOP) {
+      window.message(command.kind == Worker.LOCATE
+              ? coordinator.locate(command.payload)
+              : coordinator.hop(WorkerProto.Round.parseFrom(command.payload)));
+      return true;
+    }
+    if (command.kind == Worker.CLOSE) {
+      snapshots.pop().close();
+      return true;
+    }
+    int stream = command.stream;
+    for (Iterator<Snapshot> oldestFirst = snapshots.descendingIterator();;) {
+      Snapshot snapshot = oldestFirst.next();
+      if (stream < snapshot.sources.size()) {
+        return fill(snapshot, snapshot.sources.get(stream), command, window);
+      }
+      stream -= snapshot.sources.size();
+    }
+  }
+
+  private boolean fill(Snapshot snapshot, Source source, Worker.Command command, Window window)
+      throws IOException {
+    if (snapshot.encrypted) {
+      window.avoidSharedMemory();
+    }
+    boolean ended;
+    region.startRegionOperation(Region.Operation.SCAN);
+    try {
+      if (command.kind == Worker.SEEK) {
+        source.seek(snapshot.request);
+      } else if (command.kind == Worker.REREAD) {
+        source.reread(command.argument);
+      }
+      ended = source.fill(window);
+    } finally {
+      region.closeRegionOperation(Region.Operation.SCAN);
+    }
+    long bytes = window.sharedBytes() + window.overflow().length;
+    bytesRead += bytes;
+    blockBytesRead += snapshot.path == Proto.Path.BLOCKS ? bytes : 0;
+    long wait = engine.throttle.nanosToWaitAfter(bytes);
+    if (ended && command.kind == Worker.SEEK
+        && snapshot.request.message.getSpentMs() < SHORT_STATEMENT_MS) {
+      wait = engine.shortThrottle.nanosToWaitAfter(bytes);
+    }
+    pause(wait);
+    return ended;
+  }
+
+  /**
+   * A page that is hurried leaves its reads unpaid, so the next waits for them before it starts.
+   */
+  public void awaitCap(Request request, Worker worker) throws IOException {
+    running = worker;
+    if (request.message.getSpentMs() >= SHORT_STATEMENT_MS && !pause(engine.throttle.debtNanos())) {
+      throw new Failure(Failure.BUSY, "reads are at their cap (harrow.read.bytes.per.second)");
+    }
+  }
+
+  /** Returns false if it is cut short. */
+  private boolean pause(long nanos) {
+    long until = System.nanoTime() + nanos;
+    for (long left = nanos; left > 0; left = until - System.nanoTime()) {
+      if (abandoned != null || running.hurried() || callerGone.getAsBoolean()) {
+        return false;
+      }
+      LockSupport.parkNanos(Math.min(left, PAUSE_STEP_NANOS));
+    }
+    return true;
+  }
+
+  @Override
+  public void close() {
+    coordinator.close();
+    snapshots.forEach(Snapshot::close);
+  }
+}

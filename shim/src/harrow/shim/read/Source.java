@@ -1,0 +1,24 @@
+package harrow.shim.read;
+
+import harrow.shim.proto.WorkerProto;
+import harrow.shim.worker.Window;
+import java.io.IOException;
+
+/** One stream of blocks for the worker. Used only while the region is held open. */
+public interface Source extends AutoCloseable {
+  /** All but its family. */
+  WorkerProto.Call.Stream.Builder describe();
+
+  /** Starts on the request's ranges. */
+  void seek(Request request) throws IOException;
+
+  /** Adds frames until the window is full. Returns true once the ranges have no more. */
+  boolean fill(Window window) throws IOException;
+
+  /** Goes back to a stored block that the worker could not verify. */
+  default void reread(long offset) throws IOException {
+    throw new IOException("only a file can be read again");
+  }
+
+  @Override void close() throws IOException;
+}

@@ -1,0 +1,137 @@
+package harrow.shim.walk;
+
+import static com.google.protobuf.ByteString.copyFrom;
+import static com.google.protobuf.ByteString.copyFromUtf8;
+
+import com.google.protobuf.ServiceException;
+import harrow.shim.Engine;
+import harrow.shim.Failure;
+import harrow.shim.Settings;
+import harrow.shim.hbase.Internals;
+import harrow.shim.proto.Proto;
+import harrow.shim.proto.WorkerProto;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.function.Function;
+import org.apache.hadoop.hbase.DoNotRetryIOException;
+import org.apache.hadoop.hbase.HRegionLocation;
+import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.Connection;
+import org.apache.hadoop.hbase.client.RegionInfo;
+import org.apache.hadoop.hbase.client.RegionLocator;
+import org.apache.hadoop.hbase.client.Table;
+import org.apache.hadoop.hbase.coprocessor.RegionCoprocessorEnvironment;
+import org.apache.hadoop.hbase.util.Bytes;
+import org.apache.hadoop.io.IOUtils;
+
+/**
+ * Calls region servers once, as this server's user and on threads of its own. A call to this server
+ * takes no handler. A failure comes back as the answer's error.
+ */
+public final class Peers {
+  private static final int TIMEOUT_MS = 15_000;
+
+  private final ExecutorService threads = Executors.newCachedThreadPool(Engine::daemon);
+  private Connection connection;
+
+  Future<WorkerProto.Regions> locate(RegionCoprocessorEnvironment environment, TableName table)
+      throws Failure {
+    return submit(() -> {
+      Connection open = connect(environment);
+      if (!Internals.isUsable(open, table)) {
+        throw Failure.noPath("table " + table + " is missing or disabled");
+      }
+      return describe(regionsOf(open, table));
+    }, error -> WorkerProto.Regions.newBuilder().setError(error).build());
+  }
+
+  /** As hbase:meta has them now, in order. */
+  public static List<HRegionLocation> regionsOf(Connection connection, TableName table)
+      throws IOException {
+    try (RegionLocator locator = connection.getRegionLocator(table)) {
+      List<HRegionLocation> locations = locator.getAllRegionLocations();
+      locations.removeIf(it
+          -> it.getServerName() == null
+              || it.getRegion().getReplicaId() != RegionInfo.DEFAULT_REPLICA_ID);
+      locations.sort(
+          (a, b) -> Bytes.compareTo(a.getRegion().getStartKey(), b.getRegion().getStartKey()));
+      return locations;
+    }
+  }
+
+  private static WorkerProto.Regions describe(List<HRegionLocation> locations) {
+    WorkerProto.Regions.Builder regions = WorkerProto.Regions.newBuilder();
+    for (HRegionLocation location : locations) {
+      RegionInfo region = location.getRegion();
+      regions.addRegionsBuilder()
+          .setStart(copyFrom(region.getStartKey()))
+          .setStop(copyFrom(region.getEndKey()))
+          .setServer(copyFromUtf8(location.getHostnamePort()))
+          .setName(copyFromUtf8(region.getEncodedName()));
+    }
+    return regions.build();
+  }
+
+  /** Sends the hops to the server of the row. */
+  Future<Proto.HopReplies> hop(RegionCoprocessorEnvironment environment, TableName table,
+      byte[] row, Proto.Hops hops) throws Failure {
+    return submit(() -> {
+      try (Table opened = connect(environment).getTable(table)) {
+        return Proto.HarrowService.newBlockingStub(opened.coprocessorService(row)).hop(null, hops);
+      }
+    }, error -> Proto.HopReplies.newBuilder().setError(error).build());
+  }
+
+  private <T> Future<T> submit(Callable<T> call, Function<Proto.Failure, T> failed) throws Failure {
+    try {
+      return threads.submit(() -> {
+        try {
+          return call.call();
+        } catch (ServiceException e) {
+          return failed.apply(explain(e.getCause()).toProto());
+        } catch (IOException e) {
+          return failed.apply(explain(e).toProto());
+        }
+      });
+    } catch (RejectedExecutionException e) {
+      throw new Failure(Failure.UNAVAILABLE, "the region is closing");
+    }
+  }
+
+  private static Failure explain(Throwable cause) {
+    if (cause instanceof Failure) {
+      return (Failure) cause;
+    }
+    Throwable root = Failure.rootOf(cause);
+    String message = Failure.gist(root);
+    return root instanceof DoNotRetryIOException ? Failure.noPath("a hop was refused: " + message)
+                                                 : new Failure(Failure.UNAVAILABLE, message);
+  }
+
+  private synchronized Connection connect(RegionCoprocessorEnvironment environment)
+      throws IOException {
+    if (threads.isShutdown()) {
+      throw new IOException("the region is closing");
+    }
+    if (connection == null) {
+      connection = environment.createConnection(
+          Settings.forClient(environment.getConfiguration(), 0, TIMEOUT_MS));
+    }
+    return connection;
+  }
+
+  /** Does not wait, because a region is being closed. */
+  public void close() {
+    threads.shutdown();
+    Engine.daemon(this::disconnect).start();
+  }
+
+  private synchronized void disconnect() {
+    IOUtils.closeStream(connection);
+  }
+}

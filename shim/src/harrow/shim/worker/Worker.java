@@ -1,0 +1,247 @@
+package harrow.shim.worker;
+
+import com.google.protobuf.ByteString;
+import harrow.shim.Engine;
+import harrow.shim.Failure;
+import harrow.shim.Settings;
+import harrow.shim.proto.Proto;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+/** A native process, its pipes and its shared memory. src/worker/link.h has the protocol. */
+public final class Worker {
+  static final int DONE = 0;
+  public static final int SEEK = 1;
+  public static final int REREAD = 3;
+  public static final int OPEN = 4;
+  public static final int CLOSE = 5;
+  public static final int LOCATE = 6;
+  public static final int HOP = 7;
+
+  private static final int WINDOW_BYTES = 1 << 20;
+  private static final int MAX_REPLY_BYTES = 256 << 20;
+  private static final int ENOMEM = 12;
+  private static final long STOP_SECONDS = 2;
+
+  /** Answers one command. Returns whether the stream has ended. */
+  public interface Feeder {
+    boolean answer(Command command, Window window) throws IOException;
+  }
+
+  /** The hash of the one plugin that it serves, or empty. */
+  final String plugin;
+
+  private final byte[] scratch = new byte[WINDOW_BYTES];
+  private SharedMemory shared;
+  private Process process;
+  private DataInputStream in;
+  private DataOutputStream out;
+  private Proto.Inspection greeting;
+  private boolean inCall;
+  private volatile boolean killed;
+  private volatile long awaitedSince;
+
+  private Worker(String plugin) {
+    this.plugin = plugin;
+  }
+
+  /** Its files are unlinked once the process has them, so nothing is left if the server dies. */
+  public static Worker start(Settings settings, String plugin, int niceness) throws Failure {
+    Worker worker = new Worker(plugin);
+    try (Launcher launcher = new Launcher(settings.workDir)) {
+      launcher.checkFolder();
+      worker.shared = SharedMemory.make(settings);
+      try {
+        worker.process = launcher.start(!plugin.isEmpty(), worker.shared.file.toString(),
+            String.valueOf(settings.workerMemoryMb), String.valueOf(niceness));
+        worker.awaitGreeting(launcher);
+      } finally {
+        worker.shared.unlink();
+      }
+      return worker;
+    } catch (IOException | InterruptedException e) {
+      worker.close();
+      throw Failure.noPath(
+          "a worker cannot start: " + (e instanceof IOException ? e.getMessage() : e));
+    }
+  }
+
+  private void awaitGreeting(Launcher launcher) throws IOException, InterruptedException {
+    in = new DataInputStream(process.getInputStream());
+    out = new DataOutputStream(process.getOutputStream());
+    while (in.available() == 0 && process.isAlive() && !launcher.late()) {
+      Thread.sleep(1);
+    }
+    if (in.available() == 0 || in.read() != DONE) {
+      throw new IOException("it " + fate() + "; the server's standard error may say why");
+    }
+    greeting = Proto.Inspection.parseFrom(readPayload(in.readInt()));
+  }
+
+  /** What to do about the processor, if anything. */
+  public List<ByteString> advice() {
+    return greeting.getAdviceList();
+  }
+
+  /** Runs one call, filling no more than `portion` bytes of a window, and returns the reply. */
+  public byte[] call(byte[] call, int portion, Feeder feeder) throws IOException {
+    inCall = true;
+    for (Command command = exchange(null, false, call);;) {
+      if (command.kind == DONE) {
+        inCall = false;
+        return command.payload;
+      }
+      Window window = new Window(
+          shared.slice(command.windowAt, Math.min(command.windowSize, portion)), scratch);
+      boolean ended = feeder.answer(command, window);
+      command = exchange(window, ended, window.overflow());
+    }
+  }
+
+  public static final class Command {
+    public int kind;
+    public int stream;
+    public long argument;
+    int windowAt;
+    int windowSize;
+    public byte[] payload;
+  }
+
+  /** Sends a call, or else a filled window, and waits for the next command. */
+  private Command exchange(Window window, boolean ended, byte[] sized) throws Failure {
+    awaitedSince = System.nanoTime();
+    try {
+      if (window != null) {
+        out.writeInt(window.sharedBytes());
+        out.writeBoolean(ended);
+      }
+      out.writeInt(sized.length);
+      out.write(sized);
+      out.flush();
+      return readCommand();
+    } catch (IOException e) {
+      throw failure(fate());
+    } finally {
+      awaitedSince = 0;
+    }
+  }
+
+  private Command readCommand() throws IOException {
+    Command command = new Command();
+    command.kind = in.readUnsignedByte();
+    if (command.kind == DONE) {
+      command.payload = readPayload(in.readInt());
+    } else {
+      command.stream = in.readInt();
+      command.argument = in.readLong();
+      command.windowAt = in.readInt();
+      command.windowSize = in.readInt();
+      command.payload = command.kind >= OPEN ? readPayload(command.argument) : null;
+    }
+    return command;
+  }
+
+  private byte[] readPayload(long size) throws IOException {
+    if (size < 0 || size > MAX_REPLY_BYTES) {
+      throw new IOException("the reply is too large");
+    }
+    byte[] payload = new byte[(int) size];
+    in.readFully(payload);
+    return payload;
+  }
+
+  /** A client may do the work of a plain worker, but must not run what has brought one down. */
+  public Failure failure(String fate) {
+    return plugin.isEmpty() ? Failure.noPath("a worker " + fate)
+                            : new Failure(Failure.PLUGIN, "its worker " + fate);
+  }
+
+  private String fate() {
+    try {
+      if (process.waitFor(100, TimeUnit.MILLISECONDS)) {
+        return explain(process.exitValue());
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    return "did not answer properly";
+  }
+
+  // A signal shows as 128 and its number.
+  private static String explain(int status) {
+    switch (status) {
+      case ENOMEM:
+        return "reached its memory cap (harrow.worker.memory.mb)";
+      case 128 + 4:
+        return "crashed (SIGILL)";
+      case 128 + 6:
+        return "crashed (SIGABRT)";
+      case 128 + 8:
+        return "crashed (SIGFPE)";
+      case 128 + 11:
+        return "crashed (SIGSEGV)";
+      case 128 + 14:
+        return "spent two minutes on one call";
+      default:
+        return "ended with status " + status;
+    }
+  }
+
+  /** How long the current wait for the process has lasted. Safe from any thread. */
+  public long awaitedNanos() {
+    long since = awaitedSince;
+    return since == 0 ? 0 : System.nanoTime() - since;
+  }
+
+  /** Has it end its page at the next row. Safe from any thread. */
+  void hurry() {
+    shared.setHurry(true);
+  }
+
+  void calm() {
+    shared.setHurry(false);
+  }
+
+  public boolean hurried() {
+    return shared.hurry();
+  }
+
+  /** False once it has died, or a call has been left half done. */
+  boolean usable() {
+    return !inCall && !killed && process.isAlive();
+  }
+
+  /** Safe from any thread. */
+  public void kill() {
+    killed = true;
+    if (process != null) {
+      process.destroyForcibly();
+    }
+  }
+
+  /** Gives the plugin's stop hook a moment. */
+  private void letStop() {
+    try {
+      out.close();
+      process.waitFor(STOP_SECONDS, TimeUnit.SECONDS);
+    } catch (IOException | InterruptedException e) {
+      // It is killed all the same.
+    }
+    kill();
+  }
+
+  /** Only for the thread that holds the worker, because it unmaps the memory. */
+  public void close() {
+    if (!plugin.isEmpty() && process != null && usable()) {
+      Engine.daemon(this::letStop).start();
+    } else {
+      kill();
+    }
+    if (shared != null) {
+      shared.unmap();
+    }
+  }
+}
