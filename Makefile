@@ -160,7 +160,7 @@ fuzz: test-tools
 
 bench: all build/venv/complete build/harrow-bench.jar build/phoenix/complete $(HBASE_LIB)/complete
 	@scripts/install-packages.sh bench
-	cmake --build --preset release -j $(JOBS) --target bench_walker bench_query
+	cmake --build --preset release -j $(JOBS) --target bench_walker bench_query bench_kernels
 	@bench/run.sh
 
 lint: test-tools build/harrow-bench.jar

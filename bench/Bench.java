@@ -25,6 +25,7 @@ public final class Bench {
     ChunkBench bench = new ChunkBench(rig);
     switch (layout) {
       case "plain" -> bench.plain();
+      case "column_store" -> bench.columnStore();
       case "fast_diff" -> bench.fastDiff();
       case "snappy_uncached" -> bench.uncached();
       case "layered" -> bench.layered();

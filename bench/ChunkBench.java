@@ -38,6 +38,17 @@ final class ChunkBench {
     rig.drop(chunks.name);
   }
 
+  void columnStore() throws Throwable {
+    chunks.create(rig, ChunkTable.PLAIN);
+    rig.harrow("sql", "DECLARE TABLE file (chunksize integer, location text, name text)");
+    Race race = chunks.race(rig, "", "tuned");
+    race.time("tuned"); // It fills the block cache.
+    race.time("harrow");
+    System.out.print(Rig.run(List.of(
+        "build/venv/bin/python", "bench/column_store.py", rig.address(), "" + rig.rounds())));
+    rig.drop(chunks.name);
+  }
+
   private String callStub() throws Throwable {
     try (Table table = rig.connection().getTable(chunks.name)) {
       return Rig.csvOf(GetSizesClient.getSizes(table, String.join(";", ChunkTable.WANTED)));

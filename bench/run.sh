@@ -5,11 +5,12 @@ set -euo pipefail
 
 cd "$(dirname "$0")/.."
 dir=$PWD/build/bench-cluster
-wanted=${LAYOUTS:-load embedded plain fast_diff snappy_uncached layered sums wide tpch tenfold regions longs index graph groups}
+wanted=${LAYOUTS:-kernels load embedded plain column_store fast_diff snappy_uncached layered sums wide tpch tenfold regions longs index graph groups}
 layouts=()
 for layout in $wanted; do
   case $layout in
     load | embedded) "bench/$layout.sh" ;;
+    kernels) build/bin/bench_kernels ;;
     groups) ;;
     *) layouts+=("$layout") ;;
   esac

@@ -8,13 +8,13 @@ declare -A groups=(
     libboost-dev libcli11-dev libdeflate-dev libedit-dev libfast-float-dev libfmt-dev libgtest-dev
     libgmock-dev liblz4-dev libmd-dev libpg-query-dev libpugixml-dev libsimdjson-dev libsnappy-dev
     libre2-dev libsqlite3-dev libutf8proc-dev libxxhash-dev libzookeeper-st-dev libzstd-dev
-    libseccomp-dev
+    libflatbuffers-dev libhwy-dev libseccomp-dev
     libkrb5-dev libsasl2-dev libsasl2-modules-gssapi-mit rapidjson-dev tzdata zlib1g-dev"
   [java]="openjdk-17-jdk-headless maven"
   [test]="python3-venv time"
   [package]="dpkg-dev file"
-  [bench]="libnss-wrapper time"
-  [lint]="clang-format-16 clang-tidy-16 shellcheck"
+  [bench]="libbenchmark-dev libnss-wrapper time"
+  [lint]="clang-format-16 clang-tidy-16 libbenchmark-dev shellcheck"
   [deployment]="krb5-kdc krb5-admin-server krb5-user qemu-user"
   [fuzz]="clang-16 libclang-rt-16-dev"
 )

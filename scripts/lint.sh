@@ -17,7 +17,9 @@ clang-format-16 --dry-run -Werror "${laid_out[@]}"
 shellcheck "${scripts[@]}"
 build/venv/bin/ruff format -q --check
 build/venv/bin/ruff check -q
-find build/CMakeFiles build/examples build/tests -name 'unity_*.cxx' -print0 |
+# Two files have settings of their own, and so are in no unity file.
+find build/CMakeFiles build/examples build/tests src \
+  \( -name 'unity_*.cxx' -o -name simd.cc -o -name child.cc \) -print0 |
   xargs -0 -n 1 -P "$(nproc)" clang-tidy-16 -p build --quiet --config-file=.clang-tidy \
     --extra-arg=-fno-caret-diagnostics
 echo "The linters found nothing."

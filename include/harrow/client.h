@@ -1,6 +1,7 @@
 // All that the command does, from C++. Link the CMake target Harrow::client.
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <filesystem>
 #include <functional>
@@ -14,11 +15,16 @@
 #include "harrow/error.h"
 #include "harrow/kerberos.h"
 #include "harrow/method.h"
+#include "harrow/result.h"
 #include "harrow/sql.h"
 #include "harrow/tables.h"
 #include "harrow/walk.h"
 
 namespace harrow {
+
+namespace api {
+struct State;
+}
 
 // What one range of rows gave.
 template <class T>
@@ -33,17 +39,20 @@ struct RunOptions {
   std::string where = {};  // An SQL condition.
 };
 
-// As the command's options of these names.
-struct ReadSettings {
-  enum class Path { kAuto, kBlocks, kCells, kClient };
-
-  Path path = Path::kAuto;
-  int parallel = 0;  // 0: the default.
-  std::optional<std::pair<int64_t, int64_t>> time_range = {};
+// How a client keeps its program informed. Any may be empty.
+struct Observer {
+  // Called often, perhaps from other threads, but never from two at once for one request.
+  std::function<void(const Progress&)> progress = {};
+  // What a load has assumed, or a compaction has left undone, as soon as that is known.
+  std::function<void(const std::string&)> note = {};
+  // Is told what is about to be removed, as in "drop 't'", and throws to prevent it.
+  std::function<void(const std::string&)> confirm = {};
+  // While this is true, requests end at their next page with kTimeout.
+  const std::atomic<bool>* stop = nullptr;
 };
 
-// Threads may share one. Every method throws harrow::Error, and none asks before it removes data.
-// An Answer has the columns that the command of that name prints.
+// Threads may share one. Every method throws harrow::Error. None asks before it removes data, but
+// through an Observer. An Answer has the columns that the command of that name prints.
 class Client {
  public:
   static Client Store(const std::filesystem::path& folder);
@@ -53,6 +62,9 @@ class Client {
   // One table, which answers to any name and cannot be changed.
   static Client HFiles(const std::filesystem::path& folder);
 
+  // For Harrow's own front ends, which share the state.
+  explicit Client(std::shared_ptr<api::State> state) : state_(std::move(state)) {}
+
   Client(Client&&) noexcept;
   Client& operator=(Client&&) noexcept;
   ~Client();
@@ -60,10 +72,16 @@ class Client {
   // The deadline of each later request.
   void SetTimeout(std::chrono::milliseconds timeout);
   void SetReadSettings(const ReadSettings& settings);
+  void SetQueryOptions(const QueryOptions& options);  // For the methods that take none.
+  void SetObserver(const Observer& observer);
 
   // Runs one statement, in which each ? or $N stands for a parameter.
   Answer Query(const std::string& sql, const std::vector<Datum>& parameters = {},
                const QueryOptions& options = {}, const EachRow& each_row = {});
+
+  // The same, but a SELECT runs only as its result is read.
+  QueryResult Execute(const std::string& sql, const std::vector<Datum>& parameters = {},
+                      const QueryOptions& options = {});
 
   // Has DECLARE TABLE statements hold for this client alone, as --schema does.
   void UseSchema(const std::string& declarations);
@@ -80,6 +98,8 @@ class Client {
   void Write(const std::string& table, const std::vector<Edit>& edits);
   Answer Scan(const std::string& table, const Range& range = {}, uint64_t max_rows = UINT64_MAX,
               const EachRow& each_cell = {});
+  QueryResult ExecuteScan(const std::string& table, const Range& range = {},
+                          uint64_t max_rows = UINT64_MAX);
   Answer Get(const std::string& table, const std::string& row);
   Answer Count(const std::string& table, const CellChoice& cells = {});
   // The counts are NULL if a page had to run twice.
@@ -93,8 +113,9 @@ class Client {
   // From a store or a folder to HBase. Returns the number of rows.
   uint64_t Copy(const std::string& table, Client& to, const CopyOptions& options = {});
 
-  void Attach(const std::string& table, const AttachOptions& options = {});
-  void Detach(const std::string& table);
+  // Returns how many servers have proved that they can load the shim: in a store, none.
+  size_t Attach(const std::string& table, const AttachOptions& options = {});
+  bool Detach(const std::string& table);  // Whether it was attached.
   Answer Doctor(const std::string& table = {});
   void SetPaused(bool paused);
 
@@ -155,16 +176,12 @@ class Client {
   }
 
  private:
-  struct State;
-  class Lease;
-
-  explicit Client(std::unique_ptr<State> state);
   std::vector<Part<std::string>> RunEncoded(const std::string& table, const std::string& handler,
                                             const RunOptions& options, bool each);
   std::vector<Part<std::string>> CallEncoded(const std::string& table, const std::string& method,
                                              const std::string& request, const Range& range);
 
-  std::unique_ptr<State> state_;
+  std::shared_ptr<api::State> state_;
 };
 
 }  // namespace harrow

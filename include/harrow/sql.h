@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -68,10 +69,22 @@ class Datum {
   std::string text_;
 };
 
+// These two hold the command's options of the same names.
+struct ReadSettings {
+  enum class Path { kAuto, kBlocks, kCells, kClient };
+
+  Path path = Path::kAuto;
+  int parallel = 0;  // Calls in flight. 0: as many as the servers should be given.
+  std::optional<std::pair<int64_t, int64_t>> time_range = {};
+  uint64_t page_rows = 0;   // 0: pages end only at the servers' own limits.
+  uint32_t batch_rows = 0;  // 0: as many as fit.
+};
+
 struct QueryOptions {
   bool skip_bad_cells = false;
   size_t memory_bytes = size_t{1} << 30;
   bool use_index = true;
+  bool dry_run = false;  // A DELETE only counts.
 };
 
 struct Answer {

@@ -100,8 +100,9 @@ struct CopyOptions {
 
 struct IndexCounts {
   uint64_t entries = 0;
-  uint64_t stale = 0;
+  uint64_t stale = 0;    // Entries that no visible cell needs. They cost only time.
   uint64_t missing = 0;  // Any is a fault, which RebuildIndex() mends.
+  std::string first_missed_row = {};
 };
 
 }  // namespace harrow

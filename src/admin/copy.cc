@@ -1,6 +1,7 @@
 #include "admin/copy.h"
 
 #include "base/value.h"
+#include "column/wire_form.h"
 #include "embedded/stored_table.h"
 #include "hbase/catalog.h"
 #include "hbase/deploy.h"
@@ -24,19 +25,16 @@ uint64_t CopyPage(const pb::Reply& page, hbase::RowWriter& writer) {
   uint64_t rows = 0;
   std::vector<Mutation> part;
   std::string_view row;
-  size_t part_ends = 0;
-  for (ByteReader in(page.rows().values()); !in.empty();) {
-    const auto text = [&] { return std::get<std::string_view>(ReadValue(in)); };
-    const std::string_view key = text();
-    if (key != row || in.remaining() < part_ends) {
+  size_t part_bytes = 0;
+  ForEachCell(page.rows().batches(), [&](std::string_view family, const Cell& cell) {
+    if (cell.row != row || part_bytes > kPartBytes) {
       writer.Add(std::exchange(part, {}));
-      part_ends = in.remaining() - std::min(in.remaining(), kPartBytes);
+      part_bytes = 0;
     }
-    rows += std::exchange(row, key) != key ? 1 : 0;
-    Mutation& put = part.emplace_back(Mutation{text(), {key, text()}});
-    put.cell.timestamp = static_cast<int64_t>(std::get<Decimal>(ReadValue(in)).units);
-    put.cell.value = text();
-  }
+    rows += std::exchange(row, cell.row) != cell.row ? 1 : 0;
+    part.push_back({family, cell});
+    part_bytes += sizeof cell + cell.row.size() + cell.qualifier.size() + cell.value.size();
+  });
   writer.Add(part);
   return rows;
 }
@@ -129,8 +127,7 @@ void CopyIndexes(const TableInfo& source, Cluster& target, const std::string& na
     client::Stats unused;
     try {
       index::Build(target, {name, it.family(), it.qualifier()}, index::BuildMode::kCreate,
-                   {.deadline = options.deadline, .watch = options.watch}, unused,
-                   [](const auto&) {});
+                   {{}, {}, options.deadline, options.watch}, unused, [](const auto&) {});
     } catch (const Error& error) {
       Fail(error.code(), "the rows are all copied, but `harrow index create {} {}` has failed: {}",
            name, Escape(ColumnOf(it)), error.what());

@@ -2,15 +2,12 @@
 
 #include "admin/connection.h"
 #include "client/fan_out.h"
+#include "harrow/tables.h"
 
 namespace harrow::admin {
 
-struct Copying {
+struct Copying : CopyOptions {
   std::string table;
-  std::string name = {};  // On HBase. Empty: the same.
-  std::string jar = {};
-  bool attach = true;
-  bool replace = false;
   // Is told what would be removed, and throws to prevent it.
   std::function<void(const std::string&)> confirm = {};
 };

@@ -37,7 +37,7 @@ LikelyType WithEpoch(const std::string& type, const std::vector<Value>& numbers,
 }
 
 LikelyType LikelyTextType(const Samples& values, std::string_view name, bool phoenix) {
-  load::ColumnType type({}, pb::Schema::UNKNOWN);
+  load::ColumnType type(nullptr, {});
   for (const std::string& value : values) type.Admit(value);
   if (type.kind() == pb::Schema::INTEGER) {
     std::vector<Value> numbers;

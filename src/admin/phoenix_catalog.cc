@@ -4,6 +4,7 @@
 
 #include "base/escape.h"
 #include "client/read.h"
+#include "client/result_sink.h"
 #include "sql/sql_text.h"
 
 namespace harrow::admin {
@@ -73,7 +74,7 @@ const PhoenixType* FindPhoenixType(int64_t number) {
 }
 
 // A key is the tenant, the schema, the table, the column and its family, between zero bytes.
-std::vector<CatalogRow> ReadCatalogRows(Table& catalog, const std::string& table,
+std::vector<CatalogRow> ReadCatalogRows(std::unique_ptr<Table> catalog, const std::string& table,
                                         const client::ReadOptions& options) {
   const size_t mark = table.find_first_of(":.");
   const std::string key = '\0' + (mark == std::string::npos ? "" : table.substr(0, mark)) + '\0' +
@@ -90,8 +91,8 @@ std::vector<CatalogRow> ReadCatalogRows(Table& catalog, const std::string& table
     rows.back().cells[text(2)] = text(4);
   });
   client::Stats unused;
-  client::ScanCells(catalog, {key, key + '\x01'}, UINT64_MAX, {.deadline = options.deadline},
-                    unused, keep);
+  keep.Pour(*client::ScanCells(std::move(catalog), {key, key + '\x01'}, UINT64_MAX,
+                               client::ReadOptions::Until(options.deadline), unused));
   return rows;
 }
 
@@ -185,7 +186,7 @@ std::vector<Survey::Item> ReadPhoenixCatalog(TableReader& cluster, const std::st
   std::vector<CatalogRow> rows;
   for (const char* name : {"SYSTEM.CATALOG", "SYSTEM:CATALOG"}) {
     try {
-      if (rows.empty()) rows = ReadCatalogRows(*cluster.Open(name), table, options);
+      if (rows.empty()) rows = ReadCatalogRows(cluster.Open(name), table, options);
     } catch (const Error& error) {
       if (error.code() != Code::kNotFound && error.code() != Code::kDenied) throw;
     }

@@ -106,7 +106,7 @@ Survey::Item Survey::ColumnItem(const Column& column, std::set<std::string>& nam
   if (saved.kind() != pb::Schema::UNKNOWN) {
     // `load` saw every row. But to declare its guess of text or float would switch off the checks
     // that stand in for a type, so the sample must bear that out.
-    listed = load::KindName(saved.kind());
+    listed = load::NameOfType(saved);
     if (saved.given() || (saved.kind() != pb::Schema::TEXT && saved.kind() != pb::Schema::FLOAT)) {
       type = listed;
       remark.clear();

@@ -1,10 +1,9 @@
 // A fold is one group's state for one aggregate.
 //
 //   Add         takes a value
-//   Partial     gives the state as one value. Default: Result
-//   Merge       takes another fold's Partial
-//   Show        takes the group's values in order, if the aggregate NeedsValues(). Default: Add
-//   Result      gives the aggregate
+//   Result      gives the aggregate, or nothing for NULL
+//   Serialize   gives the state as bytes, and Merge takes those. A fold with neither is merged by
+//               adding another's Result
 //   heap_bytes  tells what it holds beyond its own size, if anything
 #pragma once
 
@@ -21,26 +20,6 @@ namespace harrow::aggregate {
 }
 
 template <class T>
-const T& PartialAs(const ValueView& partial) {
-  if (!std::holds_alternative<T>(partial)) FailState();
-  return std::get<T>(partial);
-}
-
-// A T that outlives the batch that it came from.
-template <class T>
-using Owned = std::conditional_t<std::is_same_v<T, std::string_view>, std::string, T>;
-
-template <class T>
-struct Count {
-  uint64_t count = 0;
-  void Add(const T&) { ++count; }
-  void Merge(const ValueView& other) {
-    count += static_cast<uint64_t>(PartialAs<Decimal>(other).units);
-  }
-  ValueView Result() const { return Decimal{count}; }
-};
-
-template <class T>
 struct Sum {
   long double total = 0;
   bool any = false;
@@ -48,8 +27,7 @@ struct Sum {
     total += value;
     any = true;
   }
-  void Merge(const ValueView& other) { Add(PartialAs<T>(other)); }
-  ValueView Result() const { return any ? ValueView(T(total)) : Null{}; }
+  std::optional<T> Result() const { return any ? std::optional(T(total)) : std::nullopt; }
 };
 
 template <>
@@ -64,8 +42,9 @@ struct Sum<Decimal> {
       total = total.scale < 0 ? value : AddUnaligned(total, value);
     }
   }
-  void Merge(const ValueView& other) { Add(PartialAs<Decimal>(other)); }
-  ValueView Result() const { return total.scale < 0 ? ValueView(Null{}) : total; }
+  std::optional<Decimal> Result() const {
+    return total.scale >= 0 ? std::optional(total) : std::nullopt;
+  }
 };
 
 // Of equal decimals the one with more places wins, so that the order of the rows does not show.
@@ -77,7 +56,9 @@ inline bool WinsTie(const Decimal& value, const Decimal& best) { return value.sc
 
 template <class T, bool kMax>
 struct Extreme {
-  std::optional<Owned<T>> best;
+  static constexpr bool kOfText = std::is_same_v<T, std::string_view>;
+
+  std::optional<std::conditional_t<kOfText, std::string, T>> best;
   void Add(const T& value) {
     if (best) {
       const auto order = kMax ? Order(value, T(*best)) : Order(T(*best), value);
@@ -85,116 +66,17 @@ struct Extreme {
     }
     best = value;
   }
-  void Merge(const ValueView& other) { Add(PartialAs<T>(other)); }
-  ValueView Result() const { return best ? ValueView(T(*best)) : Null{}; }
+  std::optional<T> Result() const { return best ? std::optional(T(*best)) : std::nullopt; }
   size_t heap_bytes() const
-    requires std::is_same_v<T, std::string_view>
+    requires kOfText
   {
     return best ? best->capacity() : 0;
   }
 };
 
 // Its result is the census itself, from which the client takes the least or the greatest.
-struct CensusFold {
-  functions::Census census;
-  mutable std::string result;
-
-  void Add(std::string_view value) { census.Add(value); }
-  void Merge(const ValueView& other) { census.Merge(PartialAs<std::string_view>(other)); }
-  std::string Partial() const { return census.Serialize(); }
-  ValueView Result() const { return std::string_view(result = Partial()); }
-  size_t heap_bytes() const { return census.heap_bytes(); }
-};
-
-// Welford's method. It works from the first value, so that large numbers which lie close together
-// lose no digits.
-template <class T, bool kSample>
-struct Variance {
-  using Real = long double;
-  Real count = 0;
-  Real origin = 0;
-  Real mean = 0;     // Less the origin.
-  Real squares = 0;  // Of the distances from the mean.
-
-  static Real Widen(double value) { return value; }
-  static Real Widen(const Decimal& value) {
-    return static_cast<Real>(value.units) / static_cast<Real>(PowerOfTen(value.scale));
-  }
-
-  void Join(const Variance& other) {
-    if (count == 0) origin = other.origin;
-    const Real gap = (other.origin - origin) + (other.mean - mean);
-    const Real share = other.count / (count + other.count);
-    squares += other.squares + gap * gap * count * share;
-    mean += gap * share;
-    count += other.count;
-  }
-  void Add(const T& value) { Join({1, Widen(value)}); }
-
-  // Each figure is two doubles, which add up to it.
-  std::string Partial() const {
-    std::string bytes;
-    for (const Real figure : {count, origin, mean, squares}) {
-      const auto rounded = static_cast<double>(figure);
-      AppendValue(bytes, rounded);
-      AppendValue(bytes, std::isfinite(rounded) ? static_cast<double>(figure - rounded) : 0.0);
-    }
-    return bytes;
-  }
-  void Merge(const ValueView& partial) {
-    ByteReader in(PartialAs<std::string_view>(partial));
-    const auto read = [&] {
-      const Real rounded = PartialAs<double>(ReadValue(in));
-      return rounded + PartialAs<double>(ReadValue(in));
-    };
-    if (const Variance other{read(), read(), read(), read()}; other.count > 0) Join(other);
-  }
-
-  ValueView Result() const {
-    const Real degrees = count - (kSample ? 1 : 0);
-    return degrees > 0 ? ValueView(static_cast<double>(squares / degrees)) : Null{};
-  }
-};
-
-// Counts its values first. It is then shown them in order, and keeps the two that it needs.
-template <class T, bool kContinuous>
-struct Percentile {
-  Decimal fraction;
-  Count<T> all = {};
-  uint64_t shown = 0;
-  uint64_t rank = 0;  // Of `low`, from 0.
-  Owned<T> low = {};
-  Owned<T> high = {};
-
-  void Add(const T& value) { all.Add(value); }
-  void Merge(const ValueView& other) { all.Merge(other); }
-  ValueView Partial() const { return all.Result(); }
-
-  Decimal Position() const { return fraction * Decimal{all.count - (kContinuous ? 1 : 0)}; }
-
-  void Show(const T& value, uint64_t times) {
-    if (shown == 0) {
-      const auto [whole, rest] = Position().Split();
-      rank = static_cast<uint64_t>(kContinuous || rest != 0 || whole == 0 ? whole : whole - 1);
-    }
-    if (shown <= rank) low = value;
-    if (shown <= rank + 1) high = value;
-    shown += times;
-  }
-
-  ValueView Result() const {
-    if (shown != all.count) FailState();
-    if (shown == 0) return Null{};
-    const Decimal share = (Position() - Decimal{rank}).Normalized();
-    if (!kContinuous || share.units == 0 || Order(low, high) == 0) return T(low);
-    if constexpr (std::is_same_v<T, std::string_view>) {
-      FailState();
-    } else if constexpr (std::is_same_v<T, double>) {
-      return std::lerp(low, high, share.ToDouble());
-    } else {
-      return (low + (high - low) * share).Normalized();
-    }
-  }
+struct CensusFold : functions::Census {
+  std::optional<std::string> Result() const { return Serialize(); }
 };
 
 }  // namespace harrow::aggregate

@@ -3,49 +3,49 @@
 #include <memory>
 #include <vector>
 
-#include "aggregate/accumulator.h"
-#include "aggregate/value_bag.h"
+#include "aggregate/group_keys.h"
+#include "aggregate/grouping.h"
 #include "base/sorter.h"
-#include "column/key_table.h"
-#include "column/row_encoder.h"
-#include "expr/evaluator.h"
 
 namespace harrow::aggregate {
 
-// The groups of a query and their aggregates. A region adds rows and saves a page; the client
-// merges pages and sorts the groups. A query with no GROUP BY has one group from the start.
+// The groups of one grouping and their states, in memory. A grouping with no key has its one group
+// from the start.
 class GroupTable {
  public:
-  // The query must outlive the table.
-  explicit GroupTable(const pb::Query& query);
+  // The grouping must outlive it.
+  explicit GroupTable(const Grouping& grouping);
 
-  void Add(expr::Evaluator& evaluator, expr::Selection selection);
-  void Save(pb::Reply::Groups& reply) const;
-  void Merge(const pb::Reply::Groups& reply);
+  // As in GroupKeys. A new group starts with blank states.
+  Groups Find(Columns keys, Rows rows) { return MakeRoom(keys_.Find(keys, rows)); }
+  Groups FindEncoded(std::span<const std::string_view> keys) {
+    return MakeRoom(keys_.FindEncoded(keys));
+  }
 
-  // Adds the records that aggregate/sorted_groups.h reads.
+  Accumulator& accumulator(size_t state) { return *accumulators_[state]; }
+
+  // Puts the keys of some groups, from `first` on, in `out`; and after them their states or, if
+  // they are to be `finished`, their aggregates. Returns how many. It clears `text`.
+  size_t Read(uint32_t first, bool finished, std::span<Vector> out, Arena& text) const;
+
+  // Appends all the groups as batches.
+  void Save(std::string& out) const;
+
+  // Adds a record for each group: its sort key; and its key and states as values.
   void Drain(Sorter& sorter) const;
 
+  const GroupKeys& keys() const { return keys_; }
   size_t used_bytes() const;
 
  private:
-  static constexpr uint32_t kUnknownGroup = UINT32_MAX;
+  Groups MakeRoom(Groups groups);
 
-  void MakeRoom();
-  void FindByKey(Rows rows, uint32_t* groups);
-  void FindByText(const Vector& vector, Rows rows);
-
-  const pb::Query& query_;
-  KeyTable keys_;
+  const Grouping& grouping_;
+  GroupKeys keys_;
   std::vector<std::unique_ptr<Accumulator>> accumulators_;
-  std::vector<std::unique_ptr<ValueBag>> bags_;  // Null for an aggregate that needs none.
-  RowEncoder encoder_{RowEncoder::Form::kKey};
-  std::vector<const Vector*> key_parts_;
-  PerRow<uint32_t> groups_{};
-
-  // While there are few groups, and one text is all their key.
-  KeyTable texts_;
-  std::vector<uint32_t> group_of_text_ = {kUnknownGroup};  // By a text's number plus one.
 };
+
+// The bytes by which an encoded key is sorted.
+void AppendSortKeys(std::string& out, std::string_view values);
 
 }  // namespace harrow::aggregate

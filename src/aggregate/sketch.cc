@@ -7,8 +7,6 @@
 #include <numbers>
 #include <utility>
 
-#include "aggregate/folds.h"
-
 namespace harrow::aggregate {
 namespace {
 
@@ -49,14 +47,14 @@ void Sketch::MakeDense() {
 }
 
 // The size tells which form it is.
-std::string Sketch::Partial() const {
+std::string Sketch::Serialize() const {
   std::string bytes(registers_.begin(), registers_.end());
   for (const uint64_t hash : hashes_) AppendBig<uint64_t>(bytes, hash);
   return bytes;
 }
 
-void Sketch::Merge(const ValueView& partial) {
-  ByteReader in(PartialAs<std::string_view>(partial));
+void Sketch::Merge(std::string_view bytes) {
+  ByteReader in(bytes);
   if (in.remaining() == kRegisters) {
     MakeDense();
     for (uint8_t& held : registers_) held = std::max(held, in.Byte());
@@ -65,7 +63,7 @@ void Sketch::Merge(const ValueView& partial) {
 }
 
 // Otmar Ertl's estimator (2017), which needs no table of biases.
-ValueView Sketch::Result() const {
+std::optional<Decimal> Sketch::Result() const {
   if (registers_.empty()) return Decimal{hashes_.size()};
   const auto zeros = static_cast<double>(std::ranges::count(registers_, 0));
   double sum = kRegisters * ZeroWeight(zeros / kRegisters);

@@ -19,9 +19,9 @@ class Sketch {
     Add(std::string_view(room.data(), PutValue(room.data(), Canonical(value))));
   }
 
-  std::string Partial() const;
-  void Merge(const ValueView& partial);
-  ValueView Result() const;
+  std::string Serialize() const;
+  void Merge(std::string_view bytes);
+  std::optional<Decimal> Result() const;
 
   size_t heap_bytes() const { return hashes_.capacity() * sizeof(uint64_t) + registers_.size(); }
 

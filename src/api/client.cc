@@ -2,7 +2,7 @@
 
 #include "admin/description.h"
 #include "admin/listings.h"
-#include "api/state.h"
+#include "api/running.h"
 #include "base/names.h"
 #include "client/read.h"
 #include "client/run.h"
@@ -11,6 +11,11 @@
 
 namespace harrow {
 namespace {
+
+QueryOptions WithLeastMemory(QueryOptions options) {
+  options.memory_bytes = std::max<size_t>(options.memory_bytes, 1 << 20);
+  return options;
+}
 
 std::vector<Part<std::string>> PartsOf(std::vector<client::Outcome>&& outcomes) {
   std::vector<Part<std::string>> parts;
@@ -23,23 +28,22 @@ std::vector<Part<std::string>> PartsOf(std::vector<client::Outcome>&& outcomes) 
 
 }  // namespace
 
-Client::Client(std::unique_ptr<State> state) : state_(std::move(state)) {}
 Client::Client(Client&&) noexcept = default;
 Client& Client::operator=(Client&&) noexcept = default;
 Client::~Client() = default;
 
 Client Client::Store(const std::filesystem::path& folder) {
-  return Client(std::make_unique<State>(admin::Place{admin::Place::Kind::kStore, folder}));
+  return Client(std::make_shared<api::State>(admin::Place{admin::Place::Kind::kStore, folder}));
 }
 
 Client Client::HBase(const std::string& where, const std::optional<std::string>& user,
                      const Kerberos& kerberos) {
   const admin::Place place{admin::Place::Kind::kHBase, where, {user, kerberos}};
-  return Client(std::make_unique<State>(place));
+  return Client(std::make_shared<api::State>(place));
 }
 
 Client Client::HFiles(const std::filesystem::path& folder) {
-  return Client(std::make_unique<State>(admin::Place{admin::Place::Kind::kHFiles, folder}));
+  return Client(std::make_shared<api::State>(admin::Place{admin::Place::Kind::kHFiles, folder}));
 }
 
 void Client::SetTimeout(std::chrono::milliseconds timeout) {
@@ -55,30 +59,45 @@ void Client::SetReadSettings(const ReadSettings& settings) {
   state_->settings = settings;
 }
 
+void Client::SetQueryOptions(const QueryOptions& options) {
+  const std::lock_guard lock(state_->mutex);
+  state_->defaults = WithLeastMemory(options);
+}
+
+void Client::SetObserver(const Observer& observer) {
+  const std::lock_guard lock(state_->mutex);
+  state_->observer = observer;
+}
+
 uint64_t Client::calls() const {
   const std::lock_guard lock(state_->mutex);
-  return state_->calls;
+  return state_->totals.client_calls;
 }
 
 uint64_t Client::bytes_received() const {
   const std::lock_guard lock(state_->mutex);
-  return state_->bytes_received;
+  return state_->totals.bytes_received;
 }
 
 Answer Client::Query(const std::string& sql, const std::vector<Datum>& parameters,
                      const QueryOptions& options, const EachRow& each_row) {
-  constexpr size_t kLeastMemory = 1 << 20;
+  return Execute(sql, parameters, options).Collect(each_row);
+}
+
+QueryResult Client::Execute(const std::string& sql, const std::vector<Datum>& parameters,
+                            const QueryOptions& options) {
   std::vector<Value> values;
   std::ranges::transform(parameters, std::back_inserter(values), api::ValueOf);
-  Lease lease(*state_);
-  lease.options.skip_bad_cells = options.skip_bad_cells;
-  lease.options.use_index = options.use_index;
-  lease.options.memory_bytes = std::max(options.memory_bytes, kLeastMemory);
-  const auto run = [&](client::ResultSink& sink) {
-    client::RunStatement(lease.cluster(), sql::Parse(sql, values), lease.options, lease.stats,
-                         sink);
-  };
-  return lease.Collect(run, each_row);
+  sql::Statement statement = sql::Parse(sql, values);
+  const auto running = std::make_shared<api::Running>(state_);
+  api::Lease& lease = running->lease;
+  static_cast<QueryOptions&>(lease.options) = WithLeastMemory(options);
+  if (statement.verb == sql::Verb::kDelete && !options.dry_run) {
+    lease.Confirm("delete from " + Quote(client::TableOf(lease.cluster(), statement)));
+  }
+  running->stream =
+      client::RunStatement(lease.cluster(), std::move(statement), lease.options, lease.stats);
+  return QueryResult(running);
 }
 
 // Tried on a connection of its own, so that a bad script leaves nothing behind.
@@ -89,7 +108,7 @@ void Client::UseSchema(const std::string& declarations) {
 }
 
 Answer Client::Describe(const std::string& table) {
-  Lease lease(*state_);
+  api::Lease lease(state_);
   const admin::Description description(lease.cluster(), TableName(table), lease.options);
   lease.stats.notes.insert(description.notes().begin(), description.notes().end());
   return lease.Collect([&](client::ResultSink& sink) { description.List(true, sink); });
@@ -97,12 +116,16 @@ Answer Client::Describe(const std::string& table) {
 
 Answer Client::Scan(const std::string& table, const Range& range, uint64_t max_rows,
                     const EachRow& each_cell) {
-  Lease lease(*state_);
-  const auto scan = [&](client::ResultSink& sink) {
-    client::ScanCells(*lease.cluster().Open(TableName(table)), {range.start, range.stop}, max_rows,
-                      lease.options, lease.stats, sink);
-  };
-  return lease.Collect(scan, each_cell);
+  return ExecuteScan(table, range, max_rows).Collect(each_cell);
+}
+
+QueryResult Client::ExecuteScan(const std::string& table, const Range& range, uint64_t max_rows) {
+  const auto running = std::make_shared<api::Running>(state_);
+  api::Lease& lease = running->lease;
+  running->stream =
+      client::ScanCells(lease.cluster().Open(TableName(table)), {range.start, range.stop}, max_rows,
+                        lease.options, lease.stats);
+  return QueryResult(running);
 }
 
 Answer Client::Get(const std::string& table, const std::string& row) {
@@ -117,7 +140,7 @@ Answer Client::ReadHFile(const std::filesystem::path& file, const EachRow& each_
 }
 
 Walked Client::Run(const Walk& walk) {
-  Lease lease(*state_);
+  api::Lease lease(state_);
   Walked result;
   const auto keep = [&](const walk::Found& found) {
     const auto columns = found.Columns(walk.rows.columns.size());
@@ -134,7 +157,7 @@ Walked Client::Run(const Walk& walk) {
 std::vector<Part<std::string>> Client::RunEncoded(const std::string& table,
                                                   const std::string& handler,
                                                   const RunOptions& options, bool each) {
-  Lease lease(*state_);
+  api::Lease lease(state_);
   client::HandlerCall call{TableName(table),
                            handler,
                            options.params,
@@ -148,7 +171,7 @@ std::vector<Part<std::string>> Client::RunEncoded(const std::string& table,
 std::vector<Part<std::string>> Client::CallEncoded(const std::string& table,
                                                    const std::string& method,
                                                    const std::string& request, const Range& range) {
-  Lease lease(*state_);
+  api::Lease lease(state_);
   const client::MethodCall call{TableName(table),
                                 method,
                                 {range.start, range.stop},

@@ -9,30 +9,27 @@
 
 namespace harrow {
 
-void Client::Attach(const std::string& table, const AttachOptions& options) {
-  Lease lease(*state_);
-  if (hbase::Session* session = lease.connection().SessionFor(TableName(table))) {
-    hbase::Attach(*session, TableName(table),
-                  {hbase::JarUri(options.jar), options.aggregate_service, options.dry_run});
-  }
+size_t Client::Attach(const std::string& table, const AttachOptions& options) {
+  api::Lease lease(state_);
+  hbase::Session* session = lease.connection().SessionFor(TableName(table));
+  return session != nullptr ? hbase::Attach(*session, TableName(table), options) : 0;
 }
 
-void Client::Detach(const std::string& table) {
-  Lease lease(*state_);
-  if (hbase::Session* session = lease.connection().SessionFor(TableName(table))) {
-    hbase::Detach(*session, TableName(table));
-  }
+bool Client::Detach(const std::string& table) {
+  api::Lease lease(state_);
+  hbase::Session* session = lease.connection().SessionFor(TableName(table));
+  return session != nullptr && hbase::Detach(*session, TableName(table));
 }
 
 Answer Client::Doctor(const std::string& table) {
-  Lease lease(*state_);
+  api::Lease lease(state_);
   return lease.Collect([&](client::ResultSink& sink) {
     admin::Diagnose(lease.connection(), table.empty() ? "" : TableName(table), sink);
   });
 }
 
 void Client::SetPaused(bool paused) {
-  Lease lease(*state_);
+  api::Lease lease(state_);
   hbase::Session* session = lease.connection().session();
   if (session == nullptr) Fail(Code::kUnsupported, "only a cluster has the switch");
   hbase::SetPaused(*session, paused);
@@ -40,58 +37,57 @@ void Client::SetPaused(bool paused) {
 
 void Client::AddPlugin(const std::string& table, const std::filesystem::path& file,
                        const std::string& name) {
-  client::AddPlugin(Lease(*state_).cluster(), TableName(table),
+  client::AddPlugin(api::Lease(state_).cluster(), TableName(table),
                     name.empty() ? file.stem().native() : name, client::ReadPlugin(file));
 }
 
 void Client::RemovePlugin(const std::string& table, const std::string& name) {
-  client::RemovePlugin(Lease(*state_).cluster(), TableName(table), name);
+  client::RemovePlugin(api::Lease(state_).cluster(), TableName(table), name);
 }
 
 Answer Client::Plugins(const std::string& table) {
-  Lease lease(*state_);
+  api::Lease lease(state_);
   return lease.Collect(
       std::bind_front(admin::ListPlugins, lease.cluster().Open(TableName(table))->info()));
 }
 
 Answer Client::Triggers(const std::string& table) {
-  Lease lease(*state_);
+  api::Lease lease(state_);
   return lease.Collect(
       std::bind_front(admin::ListTriggers, lease.cluster().Open(TableName(table))->info()));
 }
 
 void Client::SwitchTriggers(const std::string& table, bool enabled,
                             const std::optional<std::string>& name) {
-  client::SwitchTriggers(Lease(*state_).cluster(), TableName(table), name, enabled);
+  client::SwitchTriggers(api::Lease(state_).cluster(), TableName(table), name, enabled);
 }
 
 void Client::CreateIndex(const std::string& table, const std::string& column) {
-  Lease lease(*state_);
+  api::Lease lease(state_);
   index::Build(lease.cluster(), index::Target::Of(TableName(table), column),
                index::BuildMode::kCreate, lease.options, lease.stats, [](const auto&) {});
 }
 
 void Client::RebuildIndex(const std::string& table, const std::string& column) {
-  Lease lease(*state_);
+  api::Lease lease(state_);
   index::Build(lease.cluster(), index::Target::Of(TableName(table), column),
                index::BuildMode::kRebuild, lease.options, lease.stats, [](const auto&) {});
 }
 
 IndexCounts Client::VerifyIndex(const std::string& table, const std::string& column) {
-  Lease lease(*state_);
-  const index::Verdict verdict = index::Verify(
-      lease.cluster(), index::Target::Of(TableName(table), column), lease.options, lease.stats);
-  return {verdict.entries, verdict.stale, verdict.missing};
+  api::Lease lease(state_);
+  return index::Verify(lease.cluster(), index::Target::Of(TableName(table), column), lease.options,
+                       lease.stats);
 }
 
 uint64_t Client::ShedIndex(const std::string& table, const std::string& column) {
-  Lease lease(*state_);
+  api::Lease lease(state_);
   return index::Shed(lease.cluster(), index::Target::Of(TableName(table), column), lease.options,
                      lease.stats);
 }
 
 void Client::DropIndex(const std::string& table, const std::string& column) {
-  index::Drop(Lease(*state_).cluster(), index::Target::Of(TableName(table), column));
+  index::Drop(api::Lease(state_).cluster(), index::Target::Of(TableName(table), column));
 }
 
 }  // namespace harrow

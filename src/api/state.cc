@@ -4,49 +4,62 @@
 
 #include "client/statement.h"
 
-namespace harrow {
+namespace harrow::api {
 
-Client::State::State(admin::Place where) : place(std::move(where)) {
-  idle.push_back({admin::Connection(place)});
+State::State(admin::Place where, embedded::TriggerWatch watch)
+    : place(std::move(where)), trigger_watch(std::move(watch)) {
+  idle.push_back({admin::Connection(place, trigger_watch)});
 }
 
-Client::State::Pooled Client::Lease::Borrow(State& state) {
+State::Pooled Lease::Borrow(State& state) {
   const std::lock_guard lock(state.mutex);
-  if (state.idle.empty()) state.idle.push_back({admin::Connection(state.place)});
+  if (state.idle.empty()) {
+    state.idle.push_back({admin::Connection(state.place, state.trigger_watch)});
+  }
   State::Pooled pooled = std::move(state.idle.back());
   state.idle.pop_back();
+  pooled.connection.SetDeadline({});
   for (; pooled.schemas_taken < state.schemas.size(); ++pooled.schemas_taken) {
     client::AssumeDeclarations(pooled.connection.cluster(), state.schemas[pooled.schemas_taken]);
   }
   return pooled;
 }
 
-Client::Lease::Lease(State& state) : state_(state), pooled_(Borrow(state)) {
-  const std::lock_guard lock(state.mutex);
-  if (state.timeout) options.deadline = Deadline(*state.timeout);
+Lease::Lease(std::shared_ptr<State> state) : state_(std::move(state)), pooled_(Borrow(*state_)) {
+  const std::lock_guard lock(state_->mutex);
+  options = {state_->settings, state_->defaults, {}, state_->observer.progress};
+  observer_ = state_->observer;
+  timeout_ = state_->timeout;
+  StartClock();
+}
+
+Lease::~Lease() {
+  const std::lock_guard lock(state_->mutex);
+  state_->totals.AddCounts(stats);
+  state_->idle.push_back(std::move(pooled_));
+}
+
+void Lease::StartClock(std::optional<Clock::duration> timeout) {
+  if (!timeout) timeout = timeout_;
+  options.deadline = timeout ? Deadline(*timeout) : Deadline();
+  options.deadline.StopWhen(observer_.stop);
   connection().SetDeadline(options.deadline);
-  const ReadSettings& settings = state.settings;
-  constexpr std::array kPaths = {pb::AUTO, pb::BLOCKS, pb::CELLS, pb::CLIENT};
-  options.path = kPaths.at(static_cast<size_t>(settings.path));
-  options.parallel = settings.parallel;
-  options.has_time_range = settings.time_range.has_value();
-  if (settings.time_range) {
-    std::tie(options.time_from_ms, options.time_to_ms) = *settings.time_range;
-  }
 }
 
-Client::Lease::~Lease() {
-  const std::lock_guard lock(state_.mutex);
-  state_.calls += stats.client_calls;
-  state_.bytes_received += stats.bytes_received;
-  state_.idle.push_back(std::move(pooled_));
+void Lease::Confirm(const std::string& action) {
+  if (!observer_.confirm) return;
+  observer_.confirm(action);
+  StartClock();
 }
 
-Answer Client::Lease::Collect(const std::function<void(client::ResultSink&)>& produce,
-                              const EachRow& each_row) {
-  api::AnswerSink sink(each_row);
+Answer Lease::Collect(const std::function<void(client::ResultSink&)>& produce,
+                      const EachRow& each_row) {
+  AnswerSink sink(each_row);
   produce(sink);
-  Answer answer = std::move(sink.answer);
+  return Summarize(std::move(sink.answer));
+}
+
+Answer Lease::Summarize(Answer answer) const {
   answer.bad_cells = stats.bad_cells;
   answer.notes.assign(stats.notes.begin(), stats.notes.end());
   answer.rows_read = stats.rows_read;
@@ -56,4 +69,4 @@ Answer Client::Lease::Collect(const std::function<void(client::ResultSink&)>& pr
   return answer;
 }
 
-}  // namespace harrow
+}  // namespace harrow::api

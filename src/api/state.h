@@ -7,30 +7,33 @@
 #include "client/fan_out.h"
 #include "harrow/client.h"
 
-namespace harrow {
+namespace harrow::api {
 
-// Threads share a client by never sharing a connection: each request borrows one.
-struct Client::State {
+// What a client holds. Threads share one by never sharing a connection: each request borrows one.
+struct State {
   struct Pooled {
     admin::Connection connection;
     size_t schemas_taken = 0;
   };
 
-  explicit State(admin::Place where);
+  explicit State(admin::Place where, embedded::TriggerWatch watch = {});
 
   const admin::Place place;
+  const embedded::TriggerWatch trigger_watch;
   std::mutex mutex;  // Guards all below.
   std::vector<Pooled> idle;
   std::vector<std::string> schemas;
-  std::optional<std::chrono::milliseconds> timeout;
+  std::optional<Clock::duration> timeout;
   ReadSettings settings;
-  uint64_t calls = 0;
-  uint64_t bytes_received = 0;
+  QueryOptions defaults;
+  Observer observer;
+  client::Stats totals;  // The counts of the requests that have ended.
 };
 
-class Client::Lease {
+// One request's hold on a connection, with its options and its stats.
+class Lease {
  public:
-  explicit Lease(State& state);
+  explicit Lease(std::shared_ptr<State> state);
   Lease(const Lease&) = delete;
   Lease& operator=(const Lease&) = delete;
   ~Lease();
@@ -38,9 +41,22 @@ class Client::Lease {
   admin::Connection& connection() { return pooled_.connection; }
   Cluster& cluster() { return connection().cluster(); }
 
+  // Gives the request, from now, that time or else the client's.
+  void StartClock(std::optional<Clock::duration> timeout = {});
+
+  // Asks the observer. Its time then starts anew.
+  void Confirm(const std::string& action);
+
+  void Note(const std::string& note) const {
+    if (observer_.note) observer_.note(note);
+  }
+
   // The result that `produce` gives, with the notes about it.
   Answer Collect(const std::function<void(client::ResultSink&)>& produce,
                  const EachRow& each_row = {});
+
+  // Gives an answer the notes and counts.
+  Answer Summarize(Answer answer) const;
 
   client::ReadOptions options;
   client::Stats stats;
@@ -48,8 +64,10 @@ class Client::Lease {
  private:
   static State::Pooled Borrow(State& state);
 
-  State& state_;
+  std::shared_ptr<State> state_;
   State::Pooled pooled_;
+  Observer observer_;
+  std::optional<Clock::duration> timeout_;
 };
 
-}  // namespace harrow
+}  // namespace harrow::api

@@ -24,26 +24,19 @@ void CheckIndependent(const Mutation& a, const Mutation& b) {
 }
 
 load::Loading LoadingOf(const std::string& table, const std::filesystem::path& file,
-                        const FileOptions& options, Deadline deadline, Loaded& result) {
+                        const FileOptions& options, api::Lease& lease, Loaded& result) {
   if (options.separator && !load::CanSeparate(*options.separator)) {
     Fail(Code::kInvalid, "a separator is an ASCII character, but no quote or line end");
   }
   if (options.escaped && options.raw_formulas) {
     Fail(Code::kInvalid, "set escaped or raw_formulas, but not both");
   }
-  load::FileOptions reading{file,
-                            options.encoding,
-                            options.separator,
-                            options.header_line,
-                            options.nulls,
-                            [&result](std::string_view note) { result.notes.emplace_back(note); }};
-  reading.columns = options.columns;
-  if (!options.quoting.empty()) reading.quoting = load::QuotingNamed(options.quoting);
-  reading.totals = static_cast<load::Totals>(options.totals);
-  if (options.escaped) reading.escapes = load::Escapes::kUndo;
-  if (options.raw_formulas) reading.escapes = load::Escapes::kKeep;
-  return {TableName(table), reading, options.mode == FileOptions::Mode::kAppend,
-          options.mode == FileOptions::Mode::kReplace, deadline};
+  if (!options.quoting.empty()) load::QuotingNamed(options.quoting);
+  const auto note = [&](std::string_view text) { lease.Note(result.notes.emplace_back(text)); };
+  return {TableName(table),
+          {options, file, note, lease.options.watch},
+          lease.options.deadline,
+          std::bind_front(&api::Lease::Confirm, &lease)};
 }
 
 client::BulkTarget BulkTargetOf(const std::string& table, const CellChoice& cells) {
@@ -55,22 +48,30 @@ client::BulkTarget BulkTargetOf(const std::string& table, const CellChoice& cell
 
 }  // namespace
 
-std::vector<std::string> Client::Tables() { return Lease(*state_).cluster().ListTables(); }
+std::vector<std::string> Client::Tables() { return api::Lease(state_).cluster().ListTables(); }
 
 void Client::Create(const std::string& table, const std::vector<std::string>& families,
                     const TableOptions& options) {
   const TableLayout layout =
       admin::LayoutOf(families, options.splits, options.versions,
                       options.ttl ? std::optional(options.ttl->count()) : std::nullopt);
-  Lease(*state_).cluster().Create(TableName(table), layout);
+  api::Lease(state_).cluster().Create(TableName(table), layout);
 }
 
-void Client::Flush(const std::string& table) { Lease(*state_).cluster().Flush(TableName(table)); }
-void Client::Compact(const std::string& table) {
-  Lease lease(*state_);
-  index::CompactAndShed(lease.cluster(), TableName(table), lease.options, lease.stats);
+void Client::Flush(const std::string& table) {
+  api::Lease(state_).cluster().Flush(TableName(table));
 }
-void Client::Drop(const std::string& table) { Lease(*state_).cluster().Drop(TableName(table)); }
+void Client::Compact(const std::string& table) {
+  api::Lease lease(state_);
+  index::CompactAndShed(lease.cluster(), TableName(table), lease.options, lease.stats);
+  for (const std::string& note : lease.stats.notes) lease.Note(note);
+}
+
+void Client::Drop(const std::string& table) {
+  api::Lease lease(state_);
+  lease.Confirm("drop " + Quote(TableName(table)));
+  lease.cluster().Drop(TableName(table));
+}
 
 void Client::Write(const std::string& table, const std::vector<Edit>& edits) {
   if (edits.empty()) return;
@@ -82,50 +83,42 @@ void Client::Write(const std::string& table, const std::vector<Edit>& edits) {
     return std::tie(it.cell.row, it.family, it.cell.qualifier, it.cell.timestamp);
   });
   for (size_t i = 1; i < rows.size(); ++i) CheckIndependent(rows[i - 1], rows[i]);
-  Lease(*state_).cluster().Write(TableName(table), rows);
+  api::Lease(state_).cluster().Write(TableName(table), rows);
 }
 
 Loaded Client::Load(const std::string& table, const std::filesystem::path& file,
                     const RowLayout& layout, const FileOptions& options) {
-  load::StagingOptions staging{
-      {.decimal_mark = layout.decimal_mark.value_or(0), .date_format = layout.date_format},
-      layout.family,
-      layout.key};
-  if (layout.decimal_mark && layout.decimal_mark != '.' && layout.decimal_mark != ',') {
-    Fail(Code::kInvalid, "the decimal mark is a point or a comma");
-  }
-  for (const auto& [column, type] : layout.types) staging.types[column] = load::KindNamed(type);
-  for (const auto& [column, form] : layout.binary) {
-    staging.binary[column] = &load::BinaryFormNamed(form);
-  }
-  Lease lease(*state_);
+  api::Lease lease(state_);
   Loaded result;
-  result.count = load::LoadRows(
-      lease.cluster(), LoadingOf(table, file, options, lease.options.deadline, result), staging);
+  result.count =
+      load::LoadRows(lease.cluster(), LoadingOf(table, file, options, lease, result), layout);
   return result;
 }
 
 Loaded Client::LoadEdges(const std::string& table, const std::filesystem::path& file,
                          const EdgeLayout& layout, const FileOptions& options) {
-  Lease lease(*state_);
+  api::Lease lease(state_);
   Loaded result;
-  result.count = load::LoadEdges(
-      lease.cluster(), LoadingOf(table, file, options, lease.options.deadline, result),
-      {layout.from, layout.to, layout.label, layout.value, layout.both_ways});
+  result.count =
+      load::LoadEdges(lease.cluster(), LoadingOf(table, file, options, lease, result), layout);
   return result;
 }
 
 uint64_t Client::Copy(const std::string& table, Client& to, const CopyOptions& options) {
-  Lease source(*state_);
-  Lease target(*to.state_);
-  return admin::Copy(source.connection(), target.connection(),
-                     {TableName(table), options.name.empty() ? "" : TableName(options.name),
-                      options.jar, options.attach, options.replace},
-                     source.options, source.stats);
+  api::Lease source(state_);
+  api::Lease target(to.state_);
+  const auto confirm = [&](const std::string& action) {
+    target.Confirm(action);
+    source.StartClock();
+  };
+  admin::Copying copying{options, TableName(table), confirm};
+  if (!options.name.empty()) copying.name = TableName(options.name);
+  return admin::Copy(source.connection(), target.connection(), copying, source.options,
+                     source.stats);
 }
 
 Answer Client::Count(const std::string& table, const CellChoice& cells) {
-  Lease lease(*state_);
+  api::Lease lease(state_);
   return lease.Collect([&](client::ResultSink& sink) {
     client::BulkDelete(lease.cluster(), BulkTargetOf(table, cells), client::BulkMode::kCount,
                        lease.options, lease.stats, sink);
@@ -133,9 +126,11 @@ Answer Client::Count(const std::string& table, const CellChoice& cells) {
 }
 
 Answer Client::Purge(const std::string& table, const CellChoice& cells, bool dry_run) {
-  Lease lease(*state_);
+  const client::BulkTarget target = BulkTargetOf(table, cells);
+  api::Lease lease(state_);
+  if (!dry_run) lease.Confirm("delete from " + Quote(target.table));
   return lease.Collect([&](client::ResultSink& sink) {
-    client::BulkDelete(lease.cluster(), BulkTargetOf(table, cells),
+    client::BulkDelete(lease.cluster(), target,
                        dry_run ? client::BulkMode::kDryRun : client::BulkMode::kDelete,
                        lease.options, lease.stats, sink);
   });

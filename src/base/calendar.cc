@@ -5,6 +5,9 @@
 #include <absl/time/time.h>
 #include <fmt/compile.h>
 
+#include <array>
+
+#include "base/bytes.h"
 #include "base/error.h"
 #include "base/escape.h"
 
@@ -86,9 +89,30 @@ int64_t StartOf(std::chrono::year_month_day day) {
   return std::chrono::sys_days(day).time_since_epoch().count() * kDay;
 }
 
+// Queries parse a date in every row, so this checks all the digits at once, and counts days itself.
 std::optional<int64_t> ParseDate(std::string_view text) {
-  TimeText in(text);
-  return in.IfAllRead(in.Date());
+  if (text.size() != 10 || text[4] != '-' || text[7] != '-') return {};
+  const uint64_t digits =
+      (LoadNative<uint32_t>(text.data()) | uint64_t{LoadNative<uint16_t>(&text[5])} << 32 |
+       uint64_t{LoadNative<uint16_t>(&text[8])} << 48) ^
+      0x3030303030303030;
+  if ((((digits + 0x7676767676767676) | digits) & 0x8080808080808080) != 0) return {};
+  const uint64_t pairs = digits * 10 + (digits >> 8);
+  const uint32_t century = pairs & 0xFF;
+  const uint32_t in_century = pairs >> 16 & 0xFF;
+  const uint32_t month = pairs >> 32 & 0xFF;
+  const uint32_t day = pairs >> 48 & 0xFF;
+  const uint32_t years_before = century * 100 + in_century - 1;
+  if (years_before == UINT32_MAX || month - 1 >= 12) return {};
+  // By whether it is a leap year.
+  static constexpr std::array<std::array<uint16_t, 13>, 2> kDaysBefore = {
+      {{0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365},
+       {0, 31, 60, 91, 121, 152, 182, 213, 244, 274, 305, 335, 366}}};
+  const auto& before = kDaysBefore[(in_century == 0 ? century : in_century) % 4 == 0 ? 1 : 0];
+  const uint32_t in_year = before[month - 1] + day - 1;
+  if (day == 0 || in_year >= before[month]) return {};
+  const uint32_t leap_days = years_before / 4 - years_before / 100 + years_before / 400;
+  return kFirstTime + int64_t{years_before * 365 + leap_days + in_year} * kDay;
 }
 
 std::optional<IsoTime> ParseIsoTime(std::string_view text) {

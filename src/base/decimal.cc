@@ -134,6 +134,12 @@ double Decimal::ToDouble() const {
   return value;
 }
 
+int Decimal::WholeDigits() const {
+  const auto above = std::ranges::partition_point(
+      kPowersOfTen, [this](Int128 power) { return units >= power || units <= -power; });
+  return std::max(static_cast<int>(above - kPowersOfTen.begin()) - scale, 0);
+}
+
 std::string Decimal::ToString() const {
   std::string text = fmt::format("{:0{}}", units, scale + (units < 0 ? 2 : 1));
   if (scale > 0) text.insert(text.end() - scale, '.');

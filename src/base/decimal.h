@@ -36,6 +36,9 @@ struct Decimal {
   // The floor, and what lies above it in units of 10^-38.
   std::pair<Int128, Int128> Split() const;
 
+  // How many digits stand before the point. 0.5 has none.
+  int WholeDigits() const;
+
   double ToDouble() const;
   std::string ToString() const;
 };

@@ -15,9 +15,8 @@ inline std::string ProcessorAdvice() {
   if (!HasCrcInstructions()) {
     return "the processor lacks SSE4.2 or PCLMUL, so checking uncached blocks is slow" + fix;
   }
-  // It is glibc that would use it.
   if (!__builtin_cpu_supports("avx2")) {
-    return "the processor lacks AVX2, so copying and comparing bytes take more steps" + fix;
+    return "the processor lacks AVX2, so copying, comparing and arithmetic take more steps" + fix;
   }
   return "";
 }

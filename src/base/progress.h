@@ -2,17 +2,10 @@
 
 #include <cstdint>
 #include <functional>
-#include <optional>
-#include <string_view>
+
+#include "harrow/progress.h"
 
 namespace harrow {
-
-// How far one stage of a long job has come.
-struct Progress {
-  std::string_view stage;  // Such as "reading".
-  uint64_t rows = 0;
-  std::optional<double> share = {};  // From 0 to 1; an estimate.
-};
 
 // May be empty. It is called often, perhaps from other threads, but never from two at once.
 using ProgressWatch = std::function<void(const Progress&)>;

@@ -1,6 +1,8 @@
 // Clocks, deadlines, and how long to wait before trying again.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <string>
@@ -20,10 +22,12 @@ class Deadline {
   Deadline() = default;  // Never passes.
   explicit Deadline(Clock::duration from_now) : at_(Clock::now() + from_now) {}
 
-  // It also passes once `stop` is set.
-  void StopWhen(const std::atomic<bool>* stop) { stop_ = stop; }
+  // It also passes once `stop` is set. It heeds the last two that it was given.
+  void StopWhen(const std::atomic<bool>* stop) {
+    if (stop != nullptr) stops_ = {stop, stops_[0]};
+  }
 
-  bool can_pass() const { return stop_ != nullptr || at_ != Clock::time_point::max(); }
+  bool can_pass() const { return stops_[0] != nullptr || at_ != Clock::time_point::max(); }
   bool passed() const { return stopped() || Clock::now() >= at_; }
   std::string_view cause() const {
     return stopped() ? "interrupted" : "the time given by --timeout has run out";
@@ -36,10 +40,12 @@ class Deadline {
   void Check() const;
 
  private:
-  bool stopped() const { return stop_ != nullptr && *stop_; }
+  bool stopped() const {
+    return std::ranges::any_of(stops_, [](const auto* it) { return it != nullptr && *it; });
+  }
 
   Clock::time_point at_ = Clock::time_point::max();
-  const std::atomic<bool>* stop_ = nullptr;
+  std::array<const std::atomic<bool>*, 2> stops_{};
 };
 
 // Paces the attempts at one piece of work.

@@ -1,8 +1,6 @@
 #include "base/sorter.h"
 
 #include <algorithm>
-#include <deque>
-#include <queue>
 
 #include "base/byte_reader.h"
 
@@ -49,6 +47,10 @@ class Sorter::Cursor {
   }
 
   const Record& record() const { return record_; }
+
+  static constexpr auto kLater = [](const auto* a, const auto* b) {
+    return a->record().key > b->record().key;
+  };
 
  private:
   std::span<const Entry> held_;
@@ -123,38 +125,38 @@ void Sorter::Spill() {
   bytes_.Clear();
 }
 
-void Sorter::Merge(std::span<Sorter* const> sorters,
-                   const std::function<bool(const Record&)>& visit) {
-  std::deque<Cursor> cursors;
+Sorter::Reader::Reader(std::span<Sorter* const> sorters) {
   for (Sorter* sorter : sorters) {
     sorter->SortHeld();
-    cursors.emplace_back(sorter->held_);
-    for (const Run& run : sorter->runs_) cursors.emplace_back(*sorter->spill_, run);
-  }
-  const auto later = [](const Cursor* a, const Cursor* b) {
-    return a->record().key > b->record().key;
-  };
-  std::priority_queue<Cursor*, std::vector<Cursor*>, decltype(later)> heads;
-  for (Cursor& cursor : cursors) {
-    if (cursor.Next()) heads.push(&cursor);
-  }
-  while (!heads.empty()) {
-    Cursor* cursor = heads.top();
-    heads.pop();
-    bool more = true;
-    while (more && (heads.empty() || !later(cursor, heads.top()))) {
-      if (!visit(cursor->record())) return;
-      more = cursor->Next();
+    cursors_.push_back(std::make_unique<Cursor>(sorter->held_));
+    for (const Run& run : sorter->runs_) {
+      cursors_.push_back(std::make_unique<Cursor>(sorter->spill_.value(), run));
     }
-    if (more) heads.push(cursor);
   }
+  for (const auto& cursor : cursors_) {
+    if (cursor->Next()) heap_.push_back(cursor.get());
+  }
+  std::ranges::make_heap(heap_, Cursor::kLater);
+}
+
+Sorter::Reader::~Reader() = default;
+
+const Sorter::Record* Sorter::Reader::Next() {
+  if (current_ != nullptr && current_->Next()) {
+    if (heap_.empty() || !Cursor::kLater(current_, heap_.front())) return &current_->record();
+    heap_.push_back(current_);
+    std::ranges::push_heap(heap_, Cursor::kLater);
+  }
+  current_ = nullptr;
+  if (heap_.empty()) return nullptr;
+  std::ranges::pop_heap(heap_, Cursor::kLater);
+  current_ = heap_.back();
+  heap_.pop_back();
+  return &current_->record();
 }
 
 void Sorter::ForEach(const std::function<void(const Record&)>& visit) {
-  Merge(std::array{this}, [&](const Record& record) {
-    visit(record);
-    return true;
-  });
+  for (Reader reader(std::array{this}); const Record* record = reader.Next();) visit(*record);
 }
 
 }  // namespace harrow

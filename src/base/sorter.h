@@ -15,6 +15,8 @@ namespace harrow {
 // Sorts any number of records by key, in bounded memory, with a temporary file for the rest.
 // Records with equal keys come in no set order.
 class Sorter {
+  class Cursor;
+
  public:
   struct Record {
     std::string_view key;
@@ -25,24 +27,36 @@ class Sorter {
   explicit Sorter(size_t memory_bytes = 48 << 20, uint64_t wanted = UINT64_MAX)
       : memory_bytes_(memory_bytes), wanted_(wanted) {}
 
-  // False if the key is known to be too late.
+  // False if the key is known to be too late. So is then any key that starts with it.
   bool Wants(std::string_view key) const { return !bound_ || key < *bound_; }
   void Add(const Record& record);
 
   // Sorts what is in memory now, rather than when it is first visited.
   void SortHeld();
 
-  // Visits the records of all the sorters as one series, until `visit` returns false.
-  static void Merge(std::span<Sorter* const> sorters,
-                    const std::function<bool(const Record&)>& visit);
+  // Reads the records of several sorters as one series. They must not change meanwhile.
+  class Reader {
+   public:
+    explicit Reader(std::span<Sorter* const> sorters);
+    Reader(const Reader&) = delete;
+    Reader& operator=(const Reader&) = delete;
+    ~Reader();
+
+    // Valid until the next call. Null at the end.
+    const Record* Next();
+
+   private:
+    std::vector<std::unique_ptr<Cursor>> cursors_;
+    std::vector<Cursor*> heap_;  // All that have records left, but the current one.
+    Cursor* current_ = nullptr;
+  };
+
   void ForEach(const std::function<void(const Record&)>& visit);
 
   size_t used_bytes() const { return bytes_.used_bytes() + held_.capacity() * sizeof(Entry); }
   uint64_t spilled_bytes() const { return spilled_bytes_; }
 
  private:
-  class Cursor;
-
   struct Entry {
     // The key's first 16 bytes, which settle most comparisons with no cache miss.
     uint64_t head;

@@ -13,6 +13,7 @@
 #include "base/names.h"
 #include "cli/context.h"
 #include "print/printer.h"
+#include "sql/parser.h"
 
 namespace harrow::cli {
 
@@ -70,8 +71,8 @@ void AddChoice(CLI::App& app, const std::string& name, T& target, const std::str
 
 inline Choices<print::Format> Formats() {
   using enum print::Format;
-  return {
-      {"table", kTable}, {"chart", kChart}, {"csv", kCsv}, {"json", kJson}, {"jsonl", kJsonLines}};
+  return {{"table", kTable}, {"chart", kChart},     {"csv", kCsv},
+          {"json", kJson},   {"jsonl", kJsonLines}, {"arrow", kArrow}};
 }
 
 // Takes \xNN for any byte.
@@ -87,19 +88,22 @@ inline CLI::Option* AddTable(CLI::App& app, std::string& target) {
       ->required();
 }
 
-inline void AddRange(CLI::App& app, KeyRange& range) {
+inline void AddRange(CLI::App& app, auto& range) {
   CLI::Option* row =
       AddParsed(app, "--row", "BYTES", "Only this row", [&range](const std::string& text) {
-        range = KeyRange::Row(Unescape(text));
-        CheckRowKey(range.start);
+        CheckRowKey(range.start = Unescape(text));
+        range.stop = KeyRange::Row(range.start).stop;
       });
   AddBytes(app, "--start", range.start, "The first row")->excludes(row);
   AddBytes(app, "--stop", range.stop, "The row to stop before")->excludes(row);
 }
 
-inline void AddWhere(CLI::App& app, std::optional<std::string>& where) {
+inline void AddWhere(CLI::App& app, auto& where) {
   AddParsed(app, "--where", "SQL", "Only rows that meet this condition",
-            [&where](const std::string& text) { where = text; });
+            [&where](const std::string& text) {
+              sql::ParseCondition(text);  // An empty one must not come to mean every row.
+              where = text;
+            });
 }
 
 // Adds a command whose arguments are the fields of `Arguments`. That type has Declare(app), and

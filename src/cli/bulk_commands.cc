@@ -8,35 +8,25 @@ namespace {
 struct BulkCommand {
   bool purge = false;
   bool dry_run = false;
-  client::BulkTarget target;
-  std::vector<std::string> columns;
-  std::optional<std::string> where;
+  std::string table;
+  CellChoice cells;
 
   void Declare(CLI::App& app) {
-    AddTable(app, target.table);
-    app.add_option("COLUMN", columns, "family[:qualifier] (default: whole rows)");
-    AddRange(app, target.range);
-    AddWhere(app, where);
+    AddTable(app, table);
+    app.add_option("COLUMN", cells.columns, "family[:qualifier] (default: whole rows)");
+    AddRange(app, cells.range);
+    AddWhere(app, cells.where);
     if (purge) app.add_flag("--dry-run", dry_run, "Only count what would be deleted");
   }
 
   void Run(Context& context) {
-    std::ranges::transform(columns, std::back_inserter(target.columns), Unescape);
-    if (where) target.where = sql::ParseCondition(*where);
-    const auto deleting = dry_run ? client::BulkMode::kDryRun : client::BulkMode::kDelete;
-    RunBulk(context, target, purge ? deleting : client::BulkMode::kCount);
+    for (std::string& column : cells.columns) column = Unescape(column);
+    Client& client = context.client();
+    context.Print(purge ? client.Purge(table, cells, dry_run) : client.Count(table, cells));
   }
 };
 
 }  // namespace
-
-void RunBulk(Context& context, const client::BulkTarget& target, client::BulkMode mode) {
-  Cluster& cluster = context.cluster();
-  if (mode == client::BulkMode::kDelete) context.Confirm("delete from " + Quote(target.table));
-  context.Print([&](client::ResultSink& sink) {
-    client::BulkDelete(cluster, target, mode, context.StartClock(), context.stats(), sink);
-  });
-}
 
 void AddBulkCommands(CLI::App& app, Context& context) {
   AddCommand<BulkCommand>(app, context, "count", "Count rows and cells", "count file");

@@ -1,19 +1,11 @@
-#include "admin/copy.h"
-#include "admin/listings.h"
 #include "cli/arguments.h"
 #include "cli/commands.h"
-#include "hbase/catalog.h"
 #include "hbase/deploy.h"
 
 namespace harrow::cli {
 namespace {
 
-// Null, after saying so, on the embedded store.
-hbase::Session* SessionOrSaySo(Context& context, const std::string& table) {
-  hbase::Session* session = context.connection().SessionFor(table);
-  if (session == nullptr) Say("nothing to do: the embedded store has the engine built in");
-  return session;
-}
+void SayNothingToDo() { Say("nothing to do: the embedded store has the engine built in"); }
 
 CLI::Option* AddJar(CLI::App& app, std::string& jar) {
   return app
@@ -31,26 +23,22 @@ void WarnOfSnapshots(const std::string& jar) {
 
 struct AttachCommand {
   std::string table;
-  std::string jar;
-  bool dry_run = false;
-  bool aggregate_service = false;
+  AttachOptions options;
 
   void Declare(CLI::App& app) {
     AddTable(app, table);
-    AddJar(app, jar);
-    app.add_flag("--aggregate-service", aggregate_service,
+    AddJar(app, options.jar);
+    app.add_flag("--aggregate-service", options.aggregate_service,
                  "Also serve programs that use HBase's AggregationClient");
-    app.add_flag("--dry-run", dry_run, "Only prove that every server can load the shim");
+    app.add_flag("--dry-run", options.dry_run, "Only prove that every server can load the shim");
   }
 
   void Run(Context& context) {
-    hbase::Session* session = SessionOrSaySo(context, table);
-    if (session == nullptr) return;
-    jar = hbase::JarUri(jar);
-    const size_t servers = hbase::Attach(*session, table, {jar, aggregate_service, dry_run});
+    const size_t servers = context.client().Attach(table, options);
+    if (!context.on_hbase()) return SayNothingToDo();
     Say(fmt::format("the shim loads on {} server{}; {} {}", servers, servers == 1 ? "" : "s", table,
-                    dry_run ? "was not changed" : "is attached"));
-    WarnOfSnapshots(jar);
+                    options.dry_run ? "was not changed" : "is attached"));
+    WarnOfSnapshots(hbase::JarUri(options.jar));
   }
 };
 
@@ -60,9 +48,9 @@ struct DetachCommand {
   void Declare(CLI::App& app) { AddTable(app, table); }
 
   void Run(Context& context) const {
-    if (hbase::Session* session = SessionOrSaySo(context, table)) {
-      Say(table + (hbase::Detach(*session, table) ? " is detached" : " was not attached"));
-    }
+    const bool was_attached = context.client().Detach(table);
+    if (!context.on_hbase()) return SayNothingToDo();
+    Say(table + (was_attached ? " is detached" : " was not attached"));
   }
 };
 
@@ -71,18 +59,16 @@ struct DoctorCommand {
 
   void Declare(CLI::App& app) { AddTable(app, table)->required(false); }
 
-  void Run(Context& context) const {
-    context.Print(
-        [&](client::ResultSink& sink) { admin::Diagnose(context.connection(), table, sink); });
-  }
+  void Run(Context& context) const { context.Print(context.client().Doctor(table)); }
 };
 
 struct CopyCommand {
-  admin::Copying copying;
+  std::string table;
+  CopyOptions copying;
   std::string cluster;
 
   void Declare(CLI::App& app) {
-    AddTable(app, copying.table);
+    AddTable(app, table);
     app.add_option("--to", cluster, "The cluster, as for --hbase")->type_name("WHERE")->required();
     AddParsed(app, "--as", "TABLE", "Its name there (default: the same)",
               [this](const std::string& text) { copying.name = TableName(text); });
@@ -94,13 +80,11 @@ struct CopyCommand {
   }
 
   void Run(Context& context) {
-    admin::Connection& from = context.connection();
-    admin::Connection to(context.PlaceOnHBase(cluster));
-    to.SetDeadline(context.read_options().deadline);
-    copying.confirm = [&](const std::string& action) { context.Confirm(action, cluster); };
-    const uint64_t rows = admin::Copy(from, to, copying, context.read_options(), context.stats());
+    Client& from = context.client();
+    Client to = context.ClientOf(cluster);
+    const uint64_t rows = from.Copy(table, to, copying);
     Say(fmt::format("copied {} row{} into {}", rows, rows == 1 ? "" : "s",
-                    copying.name.empty() ? copying.table : copying.name));
+                    copying.name.empty() ? table : copying.name));
     if (copying.attach) WarnOfSnapshots(hbase::JarUri(copying.jar));
   }
 };
@@ -111,10 +95,10 @@ struct SwitchCommand {
   void Declare(CLI::App&) {}
 
   void Run(Context& context) const {
-    if (context.session() == nullptr) {
+    if (!context.on_hbase()) {
       Fail(Code::kUsage, "only a cluster has the switch; give --hbase");
     }
-    hbase::SetPaused(*context.session(), paused);
+    context.client().SetPaused(paused);
     Say(paused ? "the shims now refuse queries" : "the shims now take queries");
   }
 };

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "cli/context.h"
-#include "client/bulk_delete.h"
 
 namespace harrow::cli {
 
@@ -21,9 +20,6 @@ void AddWalkCommand(CLI::App& app, Context& context);
 
 void ShowTables(Context& context);
 void ShowDescription(Context& context, const std::string& table);
-
-// Asks first if it deletes, and prints the counts.
-void RunBulk(Context& context, const client::BulkTarget& target, client::BulkMode mode);
 
 // The whole program. Returns its exit status.
 int Main(int argc, char** argv);

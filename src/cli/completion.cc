@@ -26,12 +26,12 @@ std::string AsTyped(const std::string& name) {
 
 }  // namespace
 
-const std::set<std::string>& Completion::ColumnsOf(const std::string& table) {
+const std::set<std::string>& Completion::ColumnsOf(api::Lease& lease, const std::string& table) {
   constexpr size_t kPlaces = 4;
   const auto [entry, fresh] = columns_.try_emplace(table);
   std::set<std::string>& names = entry->second;
   if (!fresh) return names;
-  const std::unique_ptr<Table> opened = context_.cluster().Open(table);
+  const std::unique_ptr<Table> opened = lease.cluster().Open(table);
   const TableInfo& info = opened->info();
   const auto add = [&](std::string_view family, std::string_view qualifier) {
     names.insert(fmt::format("{}:{}", family, qualifier));
@@ -42,7 +42,7 @@ const std::set<std::string>& Completion::ColumnsOf(const std::string& table) {
   for (const sql::Declared& part : declared.key) names.insert(part.name);
   for (const sql::Declared& column : declared.columns) names.insert(column.name);
   if (names.empty()) {
-    client::SampleCells(*opened, kPlaces, {.deadline = context_.read_options().deadline},
+    client::SampleCells(*opened, kPlaces, client::ReadOptions::Until(lease.options.deadline),
                         [&](const client::SampledCell& cell) { add(cell.family, cell.qualifier); });
   }
   return names;
@@ -53,9 +53,9 @@ std::set<std::string> Completion::Names(std::string_view statement) {
   constexpr std::chrono::seconds kPatience{2};
   std::set<std::string> names = {"rowkey"};
   try {
-    Cluster& cluster = context_.cluster();
-    context_.StartClock(Deadline(kPatience));
-    std::vector<std::string> tables = cluster.ListTables();
+    api::Lease lease = context_.Lease();
+    lease.StartClock(kPatience);
+    std::vector<std::string> tables = lease.cluster().ListTables();
     names.insert(tables.begin(), tables.end());
     std::vector<std::string> named = tables;
     std::erase_if(named, [&](const std::string& table) {
@@ -64,7 +64,7 @@ std::set<std::string> Completion::Names(std::string_view statement) {
     });
     tables.resize(std::min(tables.size(), kFewTables));
     for (const std::string& table : named.empty() ? tables : named) {
-      names.insert(ColumnsOf(table).begin(), ColumnsOf(table).end());
+      names.insert(ColumnsOf(lease, table).begin(), ColumnsOf(lease, table).end());
     }
   } catch (const Error&) {
     return names;  // The statement itself will report it.

@@ -20,7 +20,7 @@ class Completion {
 
  private:
   std::set<std::string> Names(std::string_view statement);
-  const std::set<std::string>& ColumnsOf(const std::string& table);
+  const std::set<std::string>& ColumnsOf(api::Lease& lease, const std::string& table);
 
   Context& context_;
   std::map<std::string, std::set<std::string>> columns_;

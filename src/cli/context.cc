@@ -6,23 +6,21 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
 
+#include "api/running.h"
 #include "base/environment.h"
 #include "base/escape.h"
 #include "cli/arguments.h"
 #include "cli/crash_guard.h"
-#include "client/statement.h"
 #include "load/small_file.h"
 
 namespace harrow::cli {
 namespace {
 
-void ParseTimeRange(const std::string& text, client::ReadOptions& options) {
+std::pair<int64_t, int64_t> ParseTimeRange(const std::string& text) {
   const size_t comma = text.find(',');
   if (comma == std::string::npos) Fail(Code::kUsage, "--time-range takes FROM,TO in milliseconds");
-  options.has_time_range = true;
-  options.time_from_ms = ParseWhole("--time-range", text.substr(0, comma), 0, kEndOfTime);
-  options.time_to_ms =
-      ParseWhole("--time-range", text.substr(comma + 1), options.time_from_ms, kEndOfTime);
+  const int64_t from = ParseWhole("--time-range", text.substr(0, comma), 0, kEndOfTime);
+  return {from, ParseWhole("--time-range", text.substr(comma + 1), from, kEndOfTime)};
 }
 
 size_t ParseMemory(const std::string& text) {
@@ -59,27 +57,6 @@ void AddFormulaOptions(CLI::App& app, print::PrintOptions& print) {
       ->excludes(escape);
 }
 
-// Takes the bar off the terminal before rows come to it.
-class BarFirst : public client::ResultSink {
- public:
-  explicit BarFirst(client::ResultSink& next) : next_(next) {}
-
-  void Begin(const std::vector<std::string>& labels) override { next_.Begin(labels); }
-  void Add(const Row& row) override { Next().Add(row); }
-  void AddNested(const Row& row, const std::vector<bool>& nested) override {
-    Next().AddNested(row, nested);
-  }
-
- private:
-  client::ResultSink& Next() {
-    if (std::exchange(pending_, false)) HoldBar();
-    return next_;
-  }
-
-  client::ResultSink& next_;
-  bool pending_ = isatty(STDOUT_FILENO) != 0;
-};
-
 }  // namespace
 
 Context::Context(CLI::App& app) {
@@ -100,9 +77,12 @@ Context::Context(CLI::App& app) {
   AddFormulaOptions(app, print_);
   app.add_flag("--stats", show_stats_,
                "End the standard error with a line of JSON on how the work ran");
-  AddChoice<pb::Path>(
-      app, "--path", read_.path, "Run on this path or fail",
-      {{"auto", pb::AUTO}, {"blocks", pb::BLOCKS}, {"cells", pb::CELLS}, {"client", pb::CLIENT}});
+  using Path = ReadSettings::Path;
+  AddChoice<Path>(app, "--path", read_.path, "Run on this path or fail",
+                  {{"auto", Path::kAuto},
+                   {"blocks", Path::kBlocks},
+                   {"cells", Path::kCells},
+                   {"client", Path::kClient}});
   AddWhole(app, "--parallel", read_.parallel, 1, "Calls in flight");
   AddWhole(app, "--page-rows", read_.page_rows, 1, "End each call after this many rows");
   AddWhole(app, "--batch-rows", read_.batch_rows, 1, "Work on at most this many rows at once");
@@ -114,17 +94,16 @@ Context::Context(CLI::App& app) {
         }
       });
   AddParsed(app, "--time-range", "FROM,TO", "Read only cells of these times, in ms; TO is excluded",
-            [this](const std::string& text) { ParseTimeRange(text, read_); });
+            [this](const std::string& text) { read_.time_range = ParseTimeRange(text); });
   AddParsed(app, "--memory", "SIZE", "Spill groups and sorted rows past this (default 1GB)",
-            [this](const std::string& text) { read_.memory_bytes = ParseMemory(text); });
+            [this](const std::string& text) { query_.memory_bytes = ParseMemory(text); });
   app.add_option("--schema", schema_, "DECLARE TABLE statements that hold for this command alone")
       ->type_name("FILE");
-  app.add_flag("--skip-bad-cells", read_.skip_bad_cells,
+  app.add_flag("--skip-bad-cells", query_.skip_bad_cells,
                "In a SELECT, take a cell that does not decode as NULL, and count it");
   app.add_flag_callback(
-      "--no-index", [this] { read_.use_index = false; }, "Scan, even where an index would serve");
+      "--no-index", [this] { query_.use_index = false; }, "Scan, even where an index would serve");
   app.add_flag("--yes", yes_, "Do not ask before removing data from HBase");
-  read_.watch = WatchOnTerminal();
 }
 
 admin::Place Context::ChoosePlace() {
@@ -137,65 +116,108 @@ admin::Place Context::ChoosePlace() {
     store_ = Variable("HARROW_STORE");
     hbase_ = Variable("HARROW_HBASE");
   }
-  if (hbase_) return PlaceOnHBase(*hbase_);
+  if (hbase_) return {admin::Place::Kind::kHBase, *hbase_, login_};
   return {admin::Place::Kind::kStore, store_.value_or("harrow-data")};
 }
 
-admin::Connection& Context::connection() {
-  if (connection_) return *connection_;
-  admin::Connection fresh(ChoosePlace(), WatchTrigger);
+void Context::Configure(Client& client, const std::optional<std::string>& cluster) const {
+  if (timeout_seconds_) {
+    client.SetTimeout(std::chrono::ceil<std::chrono::milliseconds>(
+        std::chrono::duration<double>(*timeout_seconds_)));
+  }
+  client.SetReadSettings(read_);
+  client.SetQueryOptions(query_);
+  Observer observer{WatchOnTerminal(), [](const std::string& note) { Say("note: " + note); }};
+  if (cluster) observer.confirm = [this, cluster](const std::string& it) { Confirm(it, *cluster); };
+  observer.stop = stop_;
+  client.SetObserver(observer);
+}
+
+const std::shared_ptr<api::State>& Context::state() {
+  if (state_) return state_;
+  const auto fresh = std::make_shared<api::State>(ChoosePlace(), WatchTrigger);
+  Client client(fresh);
+  Configure(client, hfiles_ ? std::nullopt : hbase_);
   if (schema_) {
     const std::string script = load::ReadSmallFile(*schema_, *schema_);
     try {
-      client::AssumeDeclarations(fresh.cluster(), script);
+      client.UseSchema(script);
     } catch (const Error& error) {
       Fail(error.code(), "{}: {}", Escape(*schema_), error.what());
     }
   }
-  admin::Connection& made = connection_.emplace(std::move(fresh));
-  StartClock();
-  return made;
+  client_ = std::move(client);
+  return state_ = fresh;
 }
 
-const client::ReadOptions& Context::StartClock() {
-  if (!timeout_seconds_) return StartClock(Deadline());
-  const std::chrono::duration<double> timeout(*timeout_seconds_);
-  return StartClock(Deadline(std::chrono::duration_cast<Clock::duration>(timeout)));
+Client& Context::client() {
+  state();
+  return client_.value();
 }
 
-const client::ReadOptions& Context::StartClock(Deadline deadline) {
-  read_.deadline = deadline;
-  read_.deadline.StopWhen(stop_);
-  if (connection_) connection_->SetDeadline(read_.deadline);
-  return read_;
+Client Context::ClientOf(const std::string& cluster) const {
+  Client client = Client::HBase(cluster, login_.user, login_.kerberos);
+  Configure(client, cluster);
+  return client;
+}
+
+void Context::Print(QueryResult result) {
+  PrintWithNotes([&](client::ResultSink& sink) {
+    sink.Pour(api::Running::StreamOf(result));
+    return result.Summary().notes;
+  });
+}
+
+void Context::Print(const Answer& answer) {
+  PrintWithNotes([&](client::ResultSink& sink) {
+    sink.Begin(answer.columns);
+    Row row(answer.columns.size());
+    for (const std::vector<Datum>& data : answer.rows) {
+      std::ranges::transform(data, row.begin(), api::ValueOf);
+      sink.Add(row);
+    }
+    return answer.notes;
+  });
 }
 
 void Context::Print(const std::function<void(client::ResultSink&)>& produce) {
-  stats_.notes.clear();
-  const std::unique_ptr<print::Printer> printer = print::Printer::Create(print_);
-  BarFirst sink(*printer);
-  try {
+  PrintWithNotes([&](client::ResultSink& sink) {
     produce(sink);
+    return Notes();
+  });
+}
+
+void Context::Print(const std::function<void(api::Lease&, client::ResultSink&)>& produce) {
+  PrintWithNotes([&](client::ResultSink& sink) {
+    api::Lease lease = Lease();
+    produce(lease, sink);
+    return lease.Summarize({}).notes;
+  });
+}
+
+void Context::PrintWithNotes(const std::function<Notes(client::ResultSink&)>& produce) {
+  const std::unique_ptr<print::Printer> printer = print::Printer::Create(print_);
+  if (isatty(STDOUT_FILENO) != 0) printer->BeforeOutput(HoldBar);
+  Notes notes;
+  try {
+    notes = produce(*printer);
   } catch (...) {
     printer->Abandon();
     throw;
   }
   EndBar();
   printer->End();
+  EndBar();
   if (const uint64_t count = printer->escaped_formulas(); count > 0) {
-    stats_.notes.insert(fmt::format(
+    notes.push_back(fmt::format(
         "{} field{} that a spreadsheet would run {} escaped with '; --raw-formulas turns that off, "
         "and `load --escaped` undoes it",
         count, count == 1 ? "" : "s", count == 1 ? "was" : "were"));
   }
-  for (const std::string& note : stats_.notes) Say("note: " + note);
+  for (const std::string& note : notes) Say("note: " + note);
 }
 
-void Context::Confirm(const std::string& action) {
-  if (session() != nullptr) Confirm(action, hbase_.value_or(""));
-}
-
-void Context::Confirm(const std::string& action, const std::string& cluster) {
+void Context::Confirm(const std::string& action, const std::string& cluster) const {
   if (yes_) return;
   const std::string what = fmt::format("{} on the cluster {}", action, Escape(cluster));
   if (isatty(STDIN_FILENO) == 0) Fail(Code::kUsage, "add --yes to {}", what);
@@ -205,14 +227,14 @@ void Context::Confirm(const std::string& action, const std::string& cluster) {
   std::getline(std::cin, answer);
   absl::AsciiStrToLower(&answer);
   if (answer != "y" && answer != "yes") Fail(Code::kInvalid, "nothing was changed");
-  StartClock();
 }
 
 void Context::ReportStats() const {
   if (!show_stats_) return;
+  const client::Stats stats = state_ ? state_->totals : client::Stats();
   std::vector<std::string> paths;
-  paths.reserve(stats_.paths.size());
-  for (const auto& [path, pages] : stats_.paths) {
+  paths.reserve(stats.paths.size());
+  for (const auto& [path, pages] : stats.paths) {
     paths.push_back(fmt::format("\"{}\":{}", absl::AsciiStrToLower(pb::Path_Name(path)), pages));
   }
   const std::chrono::duration<double> elapsed = Clock::now() - started_;
@@ -220,9 +242,9 @@ void Context::ReportStats() const {
       R"({{"paths":{{{}}},"rows_read":{},"blocks_read":{},"client_calls":{},"server_calls":{},)"
       R"("retries":{},"bytes_received":{},"bytes_spilled":{},"bad_cells":{},)"
       R"("index_look_ups":{},"index_hits":{},"cut":{},"seconds":{:.3f}}})",
-      fmt::join(paths, ","), stats_.rows_read, stats_.blocks_read, stats_.client_calls,
-      stats_.server_calls, stats_.retries, stats_.bytes_received, stats_.bytes_spilled,
-      stats_.bad_cells, stats_.index_look_ups, stats_.index_hits, stats_.cut, elapsed.count()));
+      fmt::join(paths, ","), stats.rows_read, stats.blocks_read, stats.client_calls,
+      stats.server_calls, stats.retries, stats.bytes_received, stats.bytes_spilled, stats.bad_cells,
+      stats.index_look_ups, stats.index_hits, stats.cut, elapsed.count()));
 }
 
 }  // namespace harrow::cli

@@ -5,9 +5,8 @@
 #include <optional>
 #include <string>
 
-#include "admin/connection.h"
+#include "api/state.h"
 #include "cli/terminal.h"
-#include "client/fan_out.h"
 #include "print/printer.h"
 
 namespace CLI {
@@ -22,33 +21,39 @@ class Context {
   // Adds the options to `app`. Use the rest only once it has parsed.
   explicit Context(CLI::App& app);
 
-  admin::Connection& connection();
-  Cluster& cluster() { return connection().cluster(); }
-  hbase::Session* session() { return connection().session(); }
-  admin::Place PlaceOnHBase(const std::string& where) const {
-    return {admin::Place::Kind::kHBase, where, login_};
-  }
+  // Both connect at their first use. A lease is for what the client's methods cannot give in the
+  // form that a command prints.
+  Client& client();
+  api::Lease Lease() { return api::Lease(state()); }
 
-  // Starts the time of --timeout anew.
-  const client::ReadOptions& StartClock();
-  const client::ReadOptions& StartClock(Deadline deadline);
+  Client ClientOf(const std::string& cluster) const;
+  bool on_hbase() { return state()->place.kind == admin::Place::Kind::kHBase; }
+
+  // Before the first use of the client.
   void StopWhen(const std::atomic<bool>& stop) { stop_ = &stop; }
-  const client::ReadOptions& read_options() const { return read_; }
+
+  const QueryOptions& query_options() const { return query_; }
   std::optional<double> timeout_seconds() const { return timeout_seconds_; }
   print::PrintOptions& print_options() { return print_; }
-  client::Stats& stats() { return stats_; }
 
-  // Prints the result that `produce` gives, then any notes about it.
+  // Each prints a result, and then any notes about it.
+  void Print(QueryResult result);
+  void Print(const Answer& answer);
   void Print(const std::function<void(client::ResultSink&)>& produce);
-
-  // On HBase, asks whether to go on with `action`, and throws if the answer is not yes.
-  void Confirm(const std::string& action);
-  void Confirm(const std::string& action, const std::string& cluster);
+  void Print(const std::function<void(api::Lease&, client::ResultSink&)>& produce);
 
   // Prints the line of --stats, if that was asked for.
   void ReportStats() const;
 
  private:
+  using Notes = std::vector<std::string>;
+
+  const std::shared_ptr<api::State>& state();
+  void Configure(Client& client, const std::optional<std::string>& cluster) const;
+  void PrintWithNotes(const std::function<Notes(client::ResultSink&)>& produce);
+
+  // Asks whether to go on with `action`, and throws if the answer is not yes.
+  void Confirm(const std::string& action, const std::string& cluster) const;
   admin::Place ChoosePlace();
 
   std::optional<std::string> store_;
@@ -60,12 +65,13 @@ class Context {
   bool show_stats_ = false;
   bool yes_ = false;
   print::PrintOptions print_;
-  client::ReadOptions read_;
+  ReadSettings read_;
+  QueryOptions query_;
 
   Clock::time_point started_ = Clock::now();
-  client::Stats stats_;
   const std::atomic<bool>* stop_ = nullptr;
-  std::optional<admin::Connection> connection_;
+  std::shared_ptr<api::State> state_;
+  std::optional<Client> client_;
 };
 
 }  // namespace harrow::cli

@@ -17,8 +17,8 @@ struct DescribeCommand {
   }
 
   void Run(Context& context) const {
-    Cluster& cluster = context.cluster();
-    const admin::Description description(cluster, table, context.read_options());
+    api::Lease lease = context.Lease();
+    const admin::Description description(lease.cluster(), table, lease.options);
     const bool plain = only_declaration || context.print_options().format == print::Format::kTable;
     EndBar();
     if (!only_declaration) {

@@ -1,12 +1,12 @@
 #include "cli/arguments.h"
 #include "cli/commands.h"
-#include "index/verify.h"
+#include "index/build.h"
 
 namespace harrow::cli {
 namespace {
 
 struct IndexCommand {
-  std::function<void(Context&, const index::Target&)> work;
+  std::function<void(Context&, const std::string& table, const std::string& column)> work;
   std::string table = {};
   std::string column = {};
 
@@ -15,19 +15,21 @@ struct IndexCommand {
     AddBytes(app, "COLUMN", column, "family:qualifier")->required();
   }
 
-  void Run(Context& context) const { work(context, index::Target::Of(table, column)); }
+  void Run(Context& context) const { work(context, table, column); }
 };
 
-void BuildIndex(index::BuildMode mode, Context& context, const index::Target& target) {
+void BuildIndex(index::BuildMode mode, Context& context, const std::string& table,
+                const std::string& column) {
+  const index::Target target = index::Target::Of(table, column);
   constexpr std::chrono::seconds kReportInterval{2};
   Deadline next_report(kReportInterval);
   index::BuildProgress last;
-  Cluster& cluster = context.cluster();
-  index::Build(cluster, target, mode, context.read_options(), context.stats(),
+  api::Lease lease = context.Lease();
+  index::Build(lease.cluster(), target, mode, lease.options, lease.stats,
                [&](const index::BuildProgress& progress) {
                  if (progress.resumed && !last.resumed) Say("going on with an unfinished build");
                  last = progress;
-                 if (context.read_options().watch || !next_report.passed()) return;
+                 if (lease.options.watch || !next_report.passed()) return;
                  next_report = Deadline(kReportInterval);
                  Say(fmt::format("{} entries written, {} of {} regions done", progress.entries,
                                  progress.regions_done, progress.regions));
@@ -36,10 +38,8 @@ void BuildIndex(index::BuildMode mode, Context& context, const index::Target& ta
                   Escape(target.family + ":" + target.qualifier), last.entries));
 }
 
-void VerifyIndex(Context& context, const index::Target& target) {
-  Cluster& cluster = context.cluster();
-  const index::Verdict verdict =
-      index::Verify(cluster, target, context.read_options(), context.stats());
+void VerifyIndex(Context& context, const std::string& table, const std::string& column) {
+  const IndexCounts verdict = context.client().VerifyIndex(table, column);
   context.Print([&](client::ResultSink& sink) {
     sink.Begin({"entries", "stale", "missing"});
     sink.Add({Decimal{verdict.entries}, Decimal{verdict.stale}, Decimal{verdict.missing}});
@@ -61,15 +61,16 @@ void AddIndexCommands(CLI::App& app, Context& context) {
       std::bind_front(BuildIndex, index::BuildMode::kCreate));
   add("verify", "Count an index's stale and missing entries", VerifyIndex);
   add("shed", "Remove the entries that no stored cell needs",
-      [](Context& on, const index::Target& target) {
-        Cluster& cluster = on.cluster();
-        const uint64_t count = index::Shed(cluster, target, on.read_options(), on.stats());
+      [](Context& on, const std::string& table, const std::string& column) {
+        const uint64_t count = on.client().ShedIndex(table, column);
         Say(fmt::format("shed {} stale entr{}", count, count == 1 ? "y" : "ies"));
       });
   add("rebuild", "Build an index anew, while look-ups go on",
       std::bind_front(BuildIndex, index::BuildMode::kRebuild));
   add("drop", "Remove an index",
-      [](Context& on, const index::Target& target) { index::Drop(on.cluster(), target); });
+      [](Context& on, const std::string& table, const std::string& column) {
+        on.client().DropIndex(table, column);
+      });
 }
 
 }  // namespace harrow::cli

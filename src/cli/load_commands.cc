@@ -1,7 +1,7 @@
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "load/csv_quoting.h"
-#include "load/load.h"
+#include "load/staged_column.h"
 
 namespace harrow::cli {
 namespace {
@@ -15,16 +15,21 @@ char ParseSeparator(const std::string& text) {
 }
 
 // What both loads take.
-struct Loading : load::Loading {
-  bool escaped = false;
+struct Loading {
+  std::string table;
+  std::string path;
+  FileOptions file;
 
   void DeclareCommon(CLI::App& app) {
     AddTable(app, table);
-    app.add_option("FILE", file.path,
-                   "CSV, TSV or JSON Lines, perhaps gzipped; - is the standard input")
+    app.add_option("FILE", path, "CSV, TSV or JSON Lines, perhaps gzipped; - is the standard input")
         ->required();
-    CLI::Option* adding = app.add_flag("--append", append, "Add to the table's rows");
-    app.add_flag("--replace", replace, "Remove the table's rows")->excludes(adding);
+    CLI::Option* adding = app.add_flag_callback(
+        "--append", [this] { file.mode = FileOptions::Mode::kAppend; }, "Add to the table's rows");
+    app.add_flag_callback(
+           "--replace", [this] { file.mode = FileOptions::Mode::kReplace; },
+           "Remove the table's rows")
+        ->excludes(adding);
     app.add_option("--encoding", file.encoding, "Such as UTF-16 or windows-1252 (default: UTF-8)");
     AddParsed(app, "--separator", "CHAR",
               "Between fields (default: a comma, tab, semicolon or bar)",
@@ -40,25 +45,19 @@ struct Loading : load::Loading {
               });
     AddParsed(app, "--quoting", "doubled|backslash|escapes|none",
               "How fields hold quotes and separators (default: as the file shows)",
-              [this](const std::string& name) { file.quoting = load::QuotingNamed(name); });
-    AddChoice<load::Totals>(app, "--totals", file.totals,
-                            "What to do with rows of totals (default: refuse the file)",
-                            {{"skip", load::Totals::kSkip}, {"keep", load::Totals::kKeep}});
-    app.add_flag("--escaped", escaped, "Undo what --format csv did to bytes and formulas");
+              [this](const std::string& name) { load::QuotingNamed(file.quoting = name); });
+    AddChoice<FileOptions::Totals>(
+        app, "--totals", file.totals, "What to do with rows of totals (default: refuse the file)",
+        {{"skip", FileOptions::Totals::kSkip}, {"keep", FileOptions::Totals::kKeep}});
+    app.add_flag("--escaped", file.escaped, "Undo what --format csv did to bytes and formulas");
   }
 
-  Cluster& Prepare(Context& context) {
-    if (!context.print_options().escape_formulas) {
-      if (escaped) Fail(Code::kUsage, "give --escaped or --raw-formulas, but not both");
-      file.escapes = load::Escapes::kKeep;
+  const FileOptions& Options(Context& context) {
+    file.raw_formulas = !context.print_options().escape_formulas;
+    if (file.raw_formulas && file.escaped) {
+      Fail(Code::kUsage, "give --escaped or --raw-formulas, but not both");
     }
-    if (escaped) file.escapes = load::Escapes::kUndo;
-    Cluster& cluster = context.cluster();
-    file.note = [](std::string_view note) { Say(fmt::format("note: {}", note)); };
-    file.watch = context.read_options().watch;
-    deadline = context.read_options().deadline;
-    confirm = [&](const std::string& action) { context.Confirm(action); };
-    return cluster;
+    return file;
   }
 
   void Report(uint64_t count, std::string_view noun) const {
@@ -85,35 +84,40 @@ void AddForColumns(CLI::App& app, const std::string& name, const std::string& ty
 }
 
 struct LoadCommand : Loading {
-  load::StagingOptions staging;
+  RowLayout layout;
 
   void Declare(CLI::App& app) {
     DeclareCommon(app);
     AddParsed(app, "--key", "COL,...",
               "The columns that make the row key (default: new keys, in file order)",
-              [this](const std::string& list) { staging.key = CLI::detail::split(list, ','); });
-    AddBytes(app, "--family", staging.family,
+              [this](const std::string& list) { layout.key = CLI::detail::split(list, ','); });
+    AddBytes(app, "--family", layout.family,
              "The family to write to (default: the table's only one, or d)");
     AddForColumns(app, "--type", "COL=TYPE",
-                  "A column's type: integer, decimal, float, date, timestamp, timestamptz or text",
+                  "A column's type: integer, decimal, decimal(p,s), float, date, timestamp, "
+                  "timestamptz, text or bytes",
                   [this](const std::string& column, const std::string& type) {
-                    staging.types[column] = load::KindNamed(type);
+                    load::TypeNamed(layout.types[column] = type);
                   });
     AddForColumns(app, "--binary", "COL=FORM",
                   "Store a column as Java's long, int, short, double, float, boolean or bigdecimal",
                   [this](const std::string& column, const std::string& form) {
-                    staging.binary[column] = &load::BinaryFormNamed(form);
+                    load::BinaryFormNamed(layout.binary[column] = form);
                   });
-    AddChoice<char>(app, "--decimal-mark", staging.decimal_mark,
-                    "Read numbers such as 1,234.5 or 1.234,5", {{".", '.'}, {",", ','}});
-    app.add_option("--date-format", staging.date_format, "Read dates of a form such as %d/%m/%Y");
+    AddChoice<std::optional<char>>(app, "--decimal-mark", layout.decimal_mark,
+                                   "Read numbers such as 1,234.5 or 1.234,5",
+                                   {{".", '.'}, {",", ','}});
+    app.add_option("--date-format", layout.date_format, "Read dates of a form such as %d/%m/%Y");
   }
 
-  void Run(Context& context) { Report(load::LoadRows(Prepare(context), *this, staging), "row"); }
+  void Run(Context& context) {
+    const FileOptions& options = Options(context);
+    Report(context.client().Load(table, path, layout, options).count, "row");
+  }
 };
 
 struct LoadEdgesCommand : Loading {
-  load::EdgeColumns columns;
+  EdgeLayout columns;
 
   void Declare(CLI::App& app) {
     DeclareCommon(app);
@@ -124,7 +128,10 @@ struct LoadEdgesCommand : Loading {
     app.add_flag("--both-ways", columns.both_ways, "Also add each edge in reverse");
   }
 
-  void Run(Context& context) { Report(load::LoadEdges(Prepare(context), *this, columns), "edge"); }
+  void Run(Context& context) {
+    const FileOptions& options = Options(context);
+    Report(context.client().LoadEdges(table, path, columns, options).count, "edge");
+  }
 };
 
 }  // namespace

@@ -1,4 +1,3 @@
-#include "admin/listings.h"
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/crash_guard.h"
@@ -55,7 +54,7 @@ struct AddPluginCommand {
     const std::string binary = client::ReadPlugin(path);
     const std::string chosen = name.value_or(std::filesystem::path(path).stem());
     GuardAgainst("plugin " + Quote(chosen), {});
-    const pb::Plugin added = client::AddPlugin(context.cluster(), table, chosen, binary);
+    const pb::Plugin added = client::AddPlugin(context.Lease().cluster(), table, chosen, binary);
     std::vector<std::string> parts(added.offers().begin(), added.offers().end());
     for (const pb::Plugin::Trigger& trigger : added.triggers()) {
       parts.push_back("trigger " + trigger.name() + (trigger.enabled() ? "" : " (disabled)"));
@@ -65,7 +64,7 @@ struct AddPluginCommand {
 };
 
 void ShowPlugins(Context& context, const std::string& table) {
-  context.Print(std::bind_front(admin::ListPlugins, context.cluster().Open(table)->info()));
+  context.Print(context.client().Plugins(table));
 }
 
 struct RemovePluginCommand {
@@ -77,7 +76,7 @@ struct RemovePluginCommand {
     app.add_option("NAME", name, "The plugin, as `plugin list` names it")->required();
   }
 
-  void Run(Context& context) const { client::RemovePlugin(context.cluster(), table, name); }
+  void Run(Context& context) const { context.client().RemovePlugin(table, name); }
 };
 
 void GuardOffer(Context& context, const std::string& offer) {
@@ -109,11 +108,10 @@ struct RunHandlerCommand {
       }
     }
     GuardOffer(context, call.handler);
-    context.Print([&](client::ResultSink& sink) {
-      Cluster& cluster = context.cluster();
+    context.Print([&](api::Lease& lease, client::ResultSink& sink) {
       std::vector<print::Document> rows;
       for (const auto& [range, bytes] :
-           client::RunHandler(cluster, call, context.read_options(), context.stats())) {
+           client::RunHandler(lease.cluster(), call, lease.options, lease.stats)) {
         for (print::Document& row : print::RowsOf(print::ParseCbor(bytes))) {
           if (call.each) {
             row.keys.insert(row.keys.begin(),
@@ -151,11 +149,10 @@ struct CallCommand {
           .RequestFromJson(call.method, json);
     };
     GuardOffer(context, call.method);
-    context.Print([&](client::ResultSink& sink) {
-      Cluster& cluster = context.cluster();
+    context.Print([&](api::Lease& lease, client::ResultSink& sink) {
       std::vector<print::Document> rows;
       for (const client::Outcome& reply :
-           client::CallMethod(cluster, call, context.read_options(), context.stats())) {
+           client::CallMethod(lease.cluster(), call, lease.options, lease.stats)) {
         rows.push_back(print::RowsOf(files->ReadReply(call.method, reply.bytes)).front());
       }
       CancelTimeout();

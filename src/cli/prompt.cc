@@ -111,7 +111,6 @@ class Prompt {
     words.resize(2);
     const std::string name = words[0].substr(line.starts_with('.') ? 1 : 0);
     const std::string& argument = words[1];
-    context_.StartClock();
     if (name == "help") return Say(kPromptHelp);
     if (name == "tables") return ShowTables(context_);
     if (name == "describe") return ShowDescription(context_, TableName(argument));

@@ -1,7 +1,6 @@
 #include "admin/listings.h"
 #include "cli/arguments.h"
 #include "cli/commands.h"
-#include "client/read.h"
 
 namespace harrow::cli {
 namespace {
@@ -10,7 +9,7 @@ struct ScanCommand {
   bool one_row = false;  // `get`
   std::string table;
   std::string row;
-  KeyRange range;
+  Range range;
   uint64_t limit = UINT64_MAX;
 
   void Declare(CLI::App& app) {
@@ -25,11 +24,7 @@ struct ScanCommand {
 
   void Run(Context& context) const {
     if (one_row) CheckRowKey(row);
-    const std::unique_ptr<Table> opened = context.cluster().Open(table);
-    context.Print([&](client::ResultSink& sink) {
-      client::ScanCells(*opened, one_row ? KeyRange::Row(row) : range, limit,
-                        context.read_options(), context.stats(), sink);
-    });
+    context.Print(context.client().ExecuteScan(table, one_row ? Range::Row(row) : range, limit));
   }
 };
 
@@ -38,7 +33,9 @@ struct CatCommand {
 
   void Declare(CLI::App& app) { app.add_option("FILE", path, "An HFile of version 3")->required(); }
 
-  void Run(Context& context) const { context.Print(std::bind_front(admin::ListHFile, path)); }
+  void Run(Context& context) const {
+    context.Print([&](client::ResultSink& sink) { admin::ListHFile(path, sink); });
+  }
 };
 
 }  // namespace

@@ -1,7 +1,6 @@
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/prompt.h"
-#include "client/statement.h"
 #include "print/width.h"
 #include "sql/source_span.h"
 
@@ -46,29 +45,16 @@ struct SqlCommand {
   }
 
   void Run(Context& context) const {
+    QueryOptions options = context.query_options();
+    options.dry_run = dry_run;
     const auto execute = [&](std::string_view text) {
       try {
-        RunParsed(context, sql::Parse(text));
+        context.Print(context.client().Execute(std::string(text), {}, options));
       } catch (const sql::ErrorAt& error) {
         Fail(error.code(), "{}\n{}", error.what(), Underlined(text, error.span()));
       }
     };
     statement ? execute(*statement) : ReadStatements(context, execute);
-  }
-
-  void RunParsed(Context& context, sql::Statement parsed) const {
-    if (parsed.verb == sql::Verb::kDelete) {
-      return RunBulk(context,
-                     {.table = client::TableOf(context.cluster(), parsed), .where = parsed.where},
-                     dry_run ? client::BulkMode::kDryRun : client::BulkMode::kDelete);
-    }
-    if (dry_run && parsed.verb == sql::Verb::kDeclare) {
-      Fail(Code::kUsage, "--dry-run is for DELETE");
-    }
-    context.Print([&](client::ResultSink& sink) {
-      Cluster& cluster = context.cluster();
-      client::RunStatement(cluster, std::move(parsed), context.StartClock(), context.stats(), sink);
-    });
   }
 };
 

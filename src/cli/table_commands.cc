@@ -1,7 +1,5 @@
-#include "admin/edits.h"
 #include "cli/arguments.h"
 #include "cli/commands.h"
-#include "index/verify.h"
 
 namespace harrow::cli {
 namespace {
@@ -9,26 +7,24 @@ namespace {
 struct CreateCommand {
   std::string table;
   std::vector<std::string> families;
-  std::vector<std::string> splits;
-  int versions = 1;
+  TableOptions options;
   int ttl_seconds = 0;
 
   void Declare(CLI::App& app) {
     AddTable(app, table);
     app.add_option("FAMILY", families, "Its column families")->required();
-    app.add_option("--split", splits, "A row key at which a region starts")
+    app.add_option("--split", options.splits, "A row key at which a region starts")
         ->type_name("KEY")
         ->allow_extra_args(false);
-    AddWhole(app, "--versions", versions, 1, "Versions to keep of each cell (default 1)");
+    AddWhole(app, "--versions", options.versions, 1, "Versions to keep of each cell (default 1)");
     AddWhole(app, "--ttl", ttl_seconds, 1, "Seconds after which a cell expires (default: never)");
   }
 
   void Run(Context& context) {
     for (std::string& name : families) name = Unescape(name);
-    for (std::string& key : splits) key = Unescape(key);
-    const TableLayout layout = admin::LayoutOf(
-        families, splits, versions, ttl_seconds == 0 ? std::nullopt : std::optional(ttl_seconds));
-    context.cluster().Create(table, layout);
+    for (std::string& key : options.splits) key = Unescape(key);
+    if (ttl_seconds > 0) options.ttl = std::chrono::seconds(ttl_seconds);
+    context.client().Create(table, families, options);
   }
 };
 
@@ -38,17 +34,12 @@ struct ListCommand {
   static void Run(Context& context) { ShowTables(context); }
 };
 
-void DropTable(Context& context, const std::string& table) {
-  context.Confirm("drop " + Quote(table));
-  context.cluster().Drop(table);
-}
-
 }  // namespace
 
 void ShowTables(Context& context) {
   context.Print([&](client::ResultSink& sink) {
     sink.Begin({"table"});
-    for (const std::string& name : context.cluster().ListTables()) sink.Add({name});
+    for (const std::string& name : context.client().Tables()) sink.Add({name});
   });
 }
 
@@ -59,14 +50,11 @@ void AddTableCommands(CLI::App& app, Context& context) {
     AddCommand(app, context, name, help, name + " file", TableCommand{work});
   };
   add("flush", "Write a table's fresh cells to files",
-      [](Context& on, const std::string& table) { on.cluster().Flush(table); });
+      [](Context& on, const std::string& table) { on.client().Flush(table); });
   add("compact", "Rewrite a table's files without deleted and surplus cells",
-      [](Context& on, const std::string& table) {
-        Cluster& cluster = on.cluster();
-        index::CompactAndShed(cluster, table, on.read_options(), on.stats());
-        for (const std::string& note : on.stats().notes) Say("note: " + note);
-      });
-  add("drop", "Remove a table and its rows", DropTable);
+      [](Context& on, const std::string& table) { on.client().Compact(table); });
+  add("drop", "Remove a table and its rows",
+      [](Context& on, const std::string& table) { on.client().Drop(table); });
 }
 
 }  // namespace harrow::cli

@@ -1,13 +1,11 @@
-#include "admin/listings.h"
 #include "cli/arguments.h"
 #include "cli/commands.h"
-#include "client/plugins.h"
 
 namespace harrow::cli {
 namespace {
 
 void ShowTriggers(Context& context, const std::string& table) {
-  context.Print(std::bind_front(admin::ListTriggers, context.cluster().Open(table)->info()));
+  context.Print(context.client().Triggers(table));
 }
 
 struct SwitchTriggersCommand {
@@ -20,9 +18,7 @@ struct SwitchTriggersCommand {
     app.add_option("NAME", name, "The trigger (default: all of the table's)");
   }
 
-  void Run(Context& context) const {
-    client::SwitchTriggers(context.cluster(), table, name, enable);
-  }
+  void Run(Context& context) const { context.client().SwitchTriggers(table, enable, name); }
 };
 
 }  // namespace

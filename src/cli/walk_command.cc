@@ -67,7 +67,7 @@ struct WalkCommand {
   void Run(Context& context) {
     if (!steps_file && !walk.hops) Fail(Code::kUsage, "give --hops, or --steps");
     std::ranges::transform(starts, std::back_inserter(walk.starts), Unescape);
-    if (!steps_file && step.source.empty()) step.source = EdgeFamily(context.cluster());
+    if (!steps_file && step.source.empty()) step.source = EdgeFamily(context.Lease().cluster());
     walk.steps = steps_file ? load::ReadSteps(*steps_file) : std::vector{step};
     for (Walk::Step& each : walk.steps) {
       if (each.table.empty()) each.table = table;
@@ -75,7 +75,7 @@ struct WalkCommand {
         GuardAgainst(each.source, context.timeout_seconds());
       }
     }
-    context.Print([&](client::ResultSink& sink) { Print(context, sink); });
+    context.Print([&](api::Lease& lease, client::ResultSink& sink) { Print(lease, sink); });
   }
 
   std::string EdgeFamily(Cluster& cluster) const {
@@ -86,7 +86,7 @@ struct WalkCommand {
          Quote(table));
   }
 
-  void Print(Context& context, client::ResultSink& sink) const {
+  void Print(api::Lease& lease, client::ResultSink& sink) const {
     const bool paths = walk.find == Walk::Find::kPaths || !walk.to.empty();
     std::vector<std::string> labels = {paths ? "path" : "vertex", "hops"};
     for (std::string label : walk.rows.columns) {
@@ -106,10 +106,10 @@ struct WalkCommand {
       sink.AddNested(row, nested);
     };
     const pb::Walked walked =
-        client::RunWalk(context.cluster(), walk, context.StartClock(), context.stats(), print);
+        client::RunWalk(lease.cluster(), walk, lease.options, lease.stats, print);
     CancelTimeout();
     if (walk.count) sink.Add({Decimal{walked.count()}});
-    NoteGaps(walked, context.stats());
+    NoteGaps(walked, lease.stats);
   }
 
   static std::string JsonList(std::span<const std::string_view> path) {

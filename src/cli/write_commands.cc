@@ -1,4 +1,3 @@
-#include "admin/edits.h"
 #include "cli/arguments.h"
 #include "cli/commands.h"
 
@@ -28,11 +27,9 @@ struct MutateCommand {
   }
 
   void Run(Context& context) const {
-    const std::string name = column.value_or("");
-    const Mutation mutation = admin::MutationOf(
-        row, name, put ? std::optional<std::string_view>(value) : std::nullopt, timestamp);
-    if (column) CheckFamilyName(mutation.family);  // An empty argument must not mean the row.
-    context.cluster().Write(table, {&mutation, 1});
+    if (column && column->empty()) CheckFamilyName("");  // An empty argument must not mean the row.
+    context.client().Write(
+        table, {{row, column.value_or(""), put ? std::optional(value) : std::nullopt, timestamp}});
   }
 };
 

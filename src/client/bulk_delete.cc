@@ -38,7 +38,7 @@ std::optional<std::string> FindAbsentColumn(const sql::Plan& plan, Table& table,
         Kind::kOperator, "is null", {{Kind::kColumn, column.family() + ":" + column.qualifier()}}};
     const sql::RowChoice holders{.conditions = {{Kind::kOperator, "not", {absent}}},
                                  .families = {column.family()}};
-    const bool held = HasRows(table, {.deadline = options.deadline, .path = options.path},
+    const bool held = HasRows(table, {{.path = options.path}, {}, options.deadline},
                               sql::PlanRows(holders, table.info()).request);
     const auto is_it = std::bind_front(SameColumn, std::cref(column));
     const auto folded =
@@ -80,7 +80,7 @@ void BulkDelete(Cluster& cluster, const BulkTarget& target, BulkMode mode,
   if (absent) stats.notes.insert("no row has " + *absent);
   const bool refused = absent && mode == BulkMode::kDelete;
   if (refused) mode = BulkMode::kDryRun;
-  const bool versions = mode != BulkMode::kCount && options.has_time_range;
+  const bool versions = mode != BulkMode::kCount && options.time_range.has_value();
   if (versions) plan.request.set_versions(INT32_MAX);
   const auto action = versions ? pb::BulkDelete::DELETE_VERSIONS : pb::BulkDelete::DELETE_COLUMNS;
   plan.request.mutable_bulk_delete()->set_action(pb::BulkDelete::COUNT);

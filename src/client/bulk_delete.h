@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "client/read.h"
+#include "client/result_sink.h"
 #include "sql/parser.h"
 
 namespace harrow::client {

@@ -28,8 +28,9 @@ double Seconds(Clock::duration time) { return std::chrono::duration<double>(time
 
 }  // namespace
 
-void Explain(Table& table, const sql::Plan& plan, bool analyze, const ReadOptions& options,
-             Stats& stats, ResultSink& sink) {
+void Explain(const std::shared_ptr<Table>& opened, const sql::Plan& plan, bool analyze,
+             const ReadOptions& options, Stats& stats, ResultSink& sink) {
+  Table& table = *opened;
   std::vector<Shard> regions = table.LocateRegions({});
   const size_t all_regions = regions.size();
   std::erase_if(regions,
@@ -41,8 +42,8 @@ void Explain(Table& table, const sql::Plan& plan, bool analyze, const ReadOption
   const Clock::time_point started = Clock::now();
   uint64_t rows = 0;
   if (analyze) {
-    RowVisitor count([&](const Row&) { ++rows; });
-    RunPlan(table, plan, options, stats, count);
+    const auto result = RunPlan(opened, plan, options, stats);
+    while (const std::optional<ResultBatch> batch = result->Next()) rows += batch->rows.size();
   } else {
     LookUp(table, plan, options, stats);
     pb::Request probe;

@@ -7,26 +7,22 @@
 
 #include "base/progress.h"
 #include "base/retry.h"
+#include "harrow/sql.h"
 #include "host/cluster.h"
 
 namespace harrow::client {
 
-struct ReadOptions {
-  int parallel = 0;  // Calls in flight. 0: as many as the servers should be given.
-  Deadline deadline;
-  pb::Path path = pb::AUTO;
-  bool has_time_range = false;
-  int64_t time_from_ms = 0;
-  int64_t time_to_ms = kEndOfTime;
-  uint64_t page_rows = 0;                 // 0: pages end only at the servers' own limits.
-  size_t memory_bytes = size_t{1} << 30;  // For pages in flight, groups and rows to sort.
-  bool use_index = true;
-
-  // Only a SELECT heeds these.
-  bool skip_bad_cells = false;
-  uint32_t batch_rows = 0;  // 0: as many as fit.
-
+// All that governs one request.
+struct ReadOptions : ReadSettings, QueryOptions {
+  Deadline deadline = {};
   ProgressWatch watch = {};
+
+  // The defaults, with a deadline.
+  static ReadOptions Until(Deadline deadline) { return {{}, {}, deadline}; }
+
+  pb::Path wire_path() const { return static_cast<pb::Path>(path); }  // They have one order.
+  int64_t time_from_ms() const { return time_range ? time_range->first : 0; }
+  int64_t time_to_ms() const { return time_range ? time_range->second : kEndOfTime; }
 };
 
 // How a read went.
@@ -56,6 +52,8 @@ struct Stats {
   std::string index_choice;     // Of the last plan, in words.
   bool cut = false;             // A walk has met one of its caps.
   std::set<std::string> notes;  // What the user should know about the answer.
+
+  void AddCounts(const Stats& other);  // All but the servers and the words.
 };
 
 // Gives the request the options.
@@ -67,9 +65,7 @@ enum class PageOrder {
   kAtOnce,  // As they come, on several threads at once.
 };
 
-// Runs a request over `ranges`, in parallel pages, until what the pages cover tiles the ranges:
-// no row is missed and none is counted twice, whatever splits, merges or moves meanwhile.
-// `accept` returns false to stop early.
+// Gives `accept` each page of a PageStream, until it returns false.
 void FanOut(Table& table, pb::Request request, const KeyRanges& ranges, PageOrder order,
             const ReadOptions& options, Stats& stats,
             const std::function<bool(const pb::Reply&)>& accept);

@@ -5,107 +5,106 @@
 namespace harrow::client {
 
 Finisher::Finisher(const sql::Plan& plan, std::vector<SortGuess> guesses, size_t memory_bytes,
-                   ResultSink& sink)
+                   const std::vector<functions::Census>& from_servers)
     : plan_(plan),
-      sink_(sink),
       inputs_(plan.input_types.begin(), plan.input_types.end()),
       evaluator_(plan.expressions, inputs_),
       guesses_(std::move(guesses)),
-      row_(plan.labels.size()) {
+      from_servers_(from_servers) {
+  if (plan.order.empty()) return;
   std::vector<pipeline::RowSorter::Key> keys;
-  keys.reserve(plan.order.size());
   memory_bytes /= 1 + std::ranges::count(guesses_, true, &SortGuess::check_dates);
   for (size_t i = 0; i < plan.order.size(); ++i) {
-    keys.push_back({row_.size() + i, plan.order[i].order});
+    keys.push_back({plan.fields.size() + i, plan.order[i].order});
     if (!plan.order[i].untyped_name.empty()) {
       keys[i].numbers_by_value = guesses_[i].numbers_by_value;
     }
     if (guesses_[i].check_dates) dates_.try_emplace(i, memory_bytes);
   }
-  if (!keys.empty()) {
-    sorter_.emplace(std::move(keys), !plan.distinct, memory_bytes,
-                    plan.distinct ? UINT64_MAX : plan.wanted());
-  }
+  // Rows come in the order of their keys, which a stable sort keeps for ties. Groups come in none.
+  const pb::Query& query = plan.request.query();
+  if (query.grouped() && !plan.distinct) tie_breakers_ = query.outputs_size();
+  for (size_t i = 0; i < tie_breakers_; ++i) keys.push_back({plan.columns.size() + i});
+  sorter_.emplace(std::move(keys), !query.grouped(), memory_bytes,
+                  plan.distinct ? UINT64_MAX : plan.wanted());
+  for (const ResultField& field : plan.fields) sorted_columns_.emplace_back(EngineType(field.type));
 }
 
-bool Finisher::AddRows(const pb::Reply& page) {
-  if (!page.rows().censuses().empty()) from_servers_.resize(guesses_.size());
-  for (int i = 0; i < std::min(page.rows().censuses_size(), static_cast<int>(guesses_.size()));
-       ++i) {
-    from_servers_[i].Merge(page.rows().censuses(i));
-  }
-  ByteReader in(page.rows().values());
-  for (uint64_t left = page.rows().count(); left > 0;) {
-    const size_t rows = std::min<uint64_t>(left, kBatchRows);
-    for (size_t row = 0; row < rows; ++row) {
-      for (Vector& input : inputs_) input.Set(row, ReadValue(in));
-    }
-    if (!AddBatch(rows)) break;
-    left -= rows;
-  }
-  return WantsMore();
-}
-
-bool Finisher::AddBatch(size_t rows) {
-  AddSome(FirstRows(rows));
-  return WantsMore();
-}
-
-void Finisher::AddSome(Rows rows) {
+// Returns the rows that HAVING keeps.
+Rows Finisher::Evaluate(Rows rows) {
   expr::Selection passed{rows, evaluator_.Begin(0).id};
-  std::vector<const Vector*> columns;
-  columns.reserve(plan_.columns.size());
-  try {
-    if (plan_.having) passed = evaluator_.Filter(*plan_.having, passed);
-    size_t bytes = 0;
-    for (const uint32_t column : plan_.columns) {
-      const Vector& values = *columns.emplace_back(&evaluator_.Evaluate(column, passed));
-      for (const uint16_t row : values.type() == pb::TEXT ? passed.rows : Rows()) {
-        bytes += values.valid()[row] ? values.values<std::string_view>()[row].size() : 0;
-      }
-    }
-    Allowance::CheckText(2 * bytes);  // A sort keeps keys beside the values.
-  } catch (const TooMuchText&) {
-    if (rows.size() <= 1) throw;
-    AddSome(rows.first(rows.size() / 2));
-    return AddSome(rows.subspan(rows.size() / 2));
+  if (plan_.having) passed = evaluator_.Filter(*plan_.having, passed);
+  columns_.clear();
+  size_t bytes = 0;
+  for (const uint32_t column : plan_.columns) {
+    const Vector& values = *columns_.emplace_back(&evaluator_.Evaluate(column, passed));
+    if (values.type() != pb::TEXT) continue;
+    const auto* text = values.values<std::string_view>();
+    const bool* valid = values.valid();
+    for (const uint16_t row : passed.rows) bytes += valid[row] ? text[row].size() : 0;
   }
-  if (sorter_) sorter_->Add(columns, row_.size(), passed.rows);
-  KeepDates(std::span(columns).subspan(row_.size()), passed.rows);
-  for (const uint16_t position : sorter_ ? Rows() : passed.rows) {
-    if (!Pass()) continue;
-    for (size_t i = 0; i < row_.size(); ++i) row_[i] = Own(columns[i]->Get(position));
-    sink_.Add(row_);
+  Allowance::CheckText(2 * bytes);  // A sort keeps keys beside the values.
+  return passed.rows;
+}
+
+std::optional<Rows> Finisher::Project(BatchReader& input) {
+  Allowance::CheckTime();
+  if (unevaluated_.empty()) {
+    unevaluated_ = FirstRows(input.Read(inputs_));
+    step_ = kBatchRows;
+    if (unevaluated_.empty()) return {};
+  }
+  for (;;) {
+    const Rows rows = unevaluated_.first(std::min(step_, unevaluated_.size()));
+    try {
+      const Rows kept = Evaluate(rows);
+      unevaluated_ = unevaluated_.subspan(rows.size());
+      return kept;
+    } catch (const TooMuchText&) {
+      if (rows.size() == 1) throw;
+      step_ = rows.size() / 2;
+    }
   }
 }
 
-bool Finisher::WantsMore() const {
-  for (size_t key = 0; key < guesses_.size(); ++key) {
-    if (GuessedWrong(key)) return false;
+std::optional<std::vector<SortGuess>> Finisher::Sort(BatchReader& input) {
+  while (const std::optional<Rows> rows = Project(input)) {
+    for (size_t i = 0; i < tie_breakers_; ++i) columns_.push_back(&inputs_[i]);
+    sorter_.value().Add(columns_, plan_.fields.size(), *rows);
+    KeepDates(*rows);
+    if (plan_.wanted() == 0 || AnyGuessedWrong()) break;
   }
-  return passed_ < plan_.wanted();
+  return Reconsider();
+}
+
+bool Finisher::AnyGuessedWrong() const {
+  for (size_t key = 0; key < guesses_.size(); ++key) {
+    if (GuessedWrong(key)) return true;
+  }
+  return false;
 }
 
 const functions::Census& Finisher::CensusOf(size_t key) const {
-  return from_servers_.empty() ? sorter_->censuses()[key] : from_servers_[key];
+  return from_servers_.empty() ? sorter_.value().censuses()[key] : from_servers_.at(key);
 }
 
-void Finisher::KeepDates(std::span<const Vector* const> keys, Rows rows) {
+void Finisher::KeepDates(Rows rows) {
   for (auto& [key, dates] : dates_) {
+    const Vector& column = *columns_[plan_.fields.size() + key];
     for (const uint16_t row : rows) {
-      if (keys[key]->valid()[row]) dates.Add({keys[key]->values<std::string_view>()[row], ""});
+      if (column.valid()[row]) dates.Add({column.values<std::string_view>()[row], ""});
     }
   }
 }
 
 std::optional<std::vector<SortGuess>> Finisher::Reconsider() {
   using Order = functions::Census::Order;
-  if (!sorter_ || plan_.wanted() == 0) return {};
+  if (plan_.wanted() == 0) return {};
   std::vector<SortGuess> better = guesses_;
   for (size_t key = 0; key < better.size(); ++key) {
     better[key].numbers_by_value &= !GuessedWrong(key);
   }
-  if (!WantsMore()) return better;  // The pass was cut short, so no census is whole.
+  if (AnyGuessedWrong()) return better;  // The pass was cut short, so no census is whole.
   bool again = false;
   for (size_t key = 0; key < better.size(); ++key) {
     const std::string& name = plan_.order[key].untyped_name;
@@ -124,23 +123,33 @@ std::optional<std::vector<SortGuess>> Finisher::Reconsider() {
   return again ? std::optional(better) : std::nullopt;
 }
 
-void Finisher::EmitSorted() {
-  std::string last_key;
-  sorter_->ForEach([&](const Sorter::Record& record) {
-    if (plan_.distinct && std::exchange(last_key, record.key) == record.key) return true;
-    if (Pass()) {
-      ByteReader in(record.data);
-      for (Value& value : row_) value = Own(ReadValue(in));
-      sink_.Add(row_);
-    }
-    return passed_ < plan_.wanted();
-  });
+std::optional<Rows> Finisher::ReadSorted() {
+  Allowance::CheckTime();
+  if (!sorted_) sorted_.emplace(sorter_.value());
+  columns_ = ColumnsOf(sorted_columns_);
+  const size_t count = sorted_->Read(plan_.wanted() - passed_, sorted_columns_);
+  return count > 0 ? std::optional(FirstRows(count)) : std::nullopt;
 }
 
-void Finisher::Finish(Stats& stats) {
-  if (!sorter_) return;
-  EmitSorted();
-  stats.bytes_spilled += sorter_->sorter().spilled_bytes();
+std::optional<ResultBatch> Finisher::Next(BatchReader* input) {
+  // Even under LIMIT 0 it reads once, so that a fault in the query shows.
+  while (!std::exchange(started_, true) || passed_ < plan_.wanted()) {
+    const std::optional<Rows> all = sorter_ ? ReadSorted() : Project(*input);
+    if (!all) break;
+    const Rows wanted = all->first(std::min<uint64_t>(all->size(), plan_.wanted() - passed_));
+    const uint64_t skipped = plan_.offset - std::min(plan_.offset, passed_);
+    passed_ += wanted.size();
+    if (skipped < wanted.size()) {
+      return ResultBatch{Columns(columns_).first(plan_.fields.size()), wanted.subspan(skipped)};
+    }
+  }
+  return {};
+}
+
+void Finisher::Rewind() {
+  unevaluated_ = {};
+  passed_ = 0;
+  sorted_.reset();
 }
 
 }  // namespace harrow::client

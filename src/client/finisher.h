@@ -6,8 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "client/fan_out.h"
-#include "client/result_sink.h"
+#include "column/result.h"
 #include "expr/evaluator.h"
 #include "pipeline/row_sorter.h"
 #include "sql/planner.h"
@@ -25,45 +24,51 @@ struct SortGuess {
 // The end of a plan: HAVING, the result's own expressions, ORDER BY, OFFSET and LIMIT.
 class Finisher {
  public:
-  // There is a guess for each key of the plan's order. The sink must have been given the labels.
+  // There is a guess for each key of the plan's order. `from_servers` is empty or, if pages hold
+  // only their top rows, has by now the census of each key.
   Finisher(const sql::Plan& plan, std::vector<SortGuess> guesses, size_t memory_bytes,
-           ResultSink& sink);
+           const std::vector<functions::Census>& from_servers);
 
-  std::span<Vector> inputs() { return inputs_; }
+  // A plan with an order needs this first. It returns the guesses for another pass, if one is
+  // needed. Throws kInvalid if a key has no safe order.
+  std::optional<std::vector<SortGuess>> Sort(BatchReader& input);
 
-  // Each returns false once no more are needed.
-  bool AddBatch(size_t rows);  // They are in the inputs.
-  bool AddRows(const pb::Reply& page);
+  // As in ResultStream. `input` is read only if the plan has no order.
+  std::optional<ResultBatch> Next(BatchReader* input);
+  void Rewind();
 
-  // After the last row: the guesses for another pass, if one is needed. No row has been shown then.
-  // Throws kInvalid if a key has no safe order.
-  std::optional<std::vector<SortGuess>> Reconsider();
-
-  void Finish(Stats& stats);
+  uint64_t spilled_bytes() const { return sorter_ ? sorter_->sorter().spilled_bytes() : 0; }
 
  private:
-  void AddSome(Rows rows);  // In halves, if they make too much text at once.
+  // Each fills columns_. It may give no rows, and gives nothing at the end.
+  std::optional<Rows> Project(BatchReader& input);
+  std::optional<Rows> ReadSorted();
+  Rows Evaluate(Rows rows);
+
   const functions::Census& CensusOf(size_t key) const;
   bool GuessedWrong(size_t key) const {
     return guesses_[key].numbers_by_value && CensusOf(key).mixed();
   }
-  bool WantsMore() const;
-  void KeepDates(std::span<const Vector* const> keys, Rows rows);
-  void EmitSorted();
-
-  // Whether the next row of the result is to be shown.
-  bool Pass() { return passed_ < plan_.wanted() && passed_++ >= plan_.offset; }
+  bool AnyGuessedWrong() const;
+  void KeepDates(Rows rows);
+  std::optional<std::vector<SortGuess>> Reconsider();
 
   const sql::Plan& plan_;
-  ResultSink& sink_;
   std::vector<Vector> inputs_;
   expr::Evaluator evaluator_;
+  Rows unevaluated_;                    // Of the inputs.
+  size_t step_ = kBatchRows;            // How many of them to evaluate at once.
+  std::vector<const Vector*> columns_;  // Those of the result, then any sort keys.
+  uint64_t passed_ = 0;                 // Rows of the result, with those that OFFSET skips.
+  bool started_ = false;
+
   std::vector<SortGuess> guesses_;
-  std::vector<functions::Census> from_servers_;  // By key, if pages hold only their top rows.
-  std::map<size_t, Sorter> dates_;               // By key.
+  const std::vector<functions::Census>& from_servers_;
+  std::map<size_t, Sorter> dates_;  // By key.
+  size_t tie_breakers_ = 0;         // Inputs that follow the sort keys.
   std::optional<pipeline::RowSorter> sorter_;
-  Row row_;
-  uint64_t passed_ = 0;
+  std::optional<pipeline::RowSorter::Reader> sorted_;
+  std::vector<Vector> sorted_columns_;
 };
 
 }  // namespace harrow::client

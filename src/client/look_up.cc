@@ -14,7 +14,7 @@ constexpr size_t kMaxEntryRanges = 20'000;
 std::string WhyUnusable(const sql::IndexedValues& wanted, const sql::Plan& plan,
                         const ReadOptions& options) {
   if (!options.use_index) return "--no-index was given";
-  if (options.path == pb::CLIENT) return "--path client was given";
+  if (options.wire_path() == pb::CLIENT) return "--path client was given";
   if (!wanted.values) return wanted.scan_reason;
   if (wanted.values->size() > kMaxEntryRanges) return "the condition lists too many values";
   if (std::ranges::all_of(plan.ranges, &KeyRange::IsOneRow)) return "the condition names its rows";
@@ -25,8 +25,8 @@ pb::Hits Probe(Table& table, const pb::Index& index, const KeyRanges& values,
                const ReadOptions& options) {
   pb::LookUp look_up;
   look_up.set_id(index.id());
-  look_up.set_time_from_ms(options.time_from_ms);
-  look_up.set_time_to_ms(options.time_to_ms);
+  look_up.set_time_from_ms(options.time_from_ms());
+  look_up.set_time_to_ms(options.time_to_ms());
   for (const KeyRange& range : EntryRanges(values)) ToWire(range, look_up.add_ranges());
   return values.empty() ? pb::Hits() : table.LookUp(look_up);
 }

@@ -100,7 +100,7 @@ std::vector<std::string> FindMisfits(Table& table, const TableInfo& declared,
   }
   bool phoenix = false;
   try {
-    SampleCells(table, kPlaces, {.deadline = options.deadline}, [&](const SampledCell& cell) {
+    SampleCells(table, kPlaces, ReadOptions::Until(options.deadline), [&](const SampledCell& cell) {
       if (keys.empty() || keys.back() != cell.row) keys.emplace_back(cell.row);
       phoenix |= functions::IsPhoenixMarker(cell.qualifier, cell.value);
       const auto wanted = cells.find({std::string(cell.family), std::string(cell.qualifier)});

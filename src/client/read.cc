@@ -1,141 +1,248 @@
 #include "client/read.h"
 
-#include "aggregate/sorted_groups.h"
-#include "base/escape.h"
+#include "aggregate/group_merger.h"
+#include "base/allowance.h"
 #include "client/finisher.h"
-#include "client/group_merger.h"
 #include "client/look_up.h"
+#include "client/page_stream.h"
 #include "client/unknown_column.h"
+#include "column/wire_form.h"
 
 namespace harrow::client {
 namespace {
 
-// One run of a plan, which may take several passes over its rows or groups.
-class PlanRun {
+// The rows of a request's pages, in the order of their keys.
+class PageRows : public BatchReader {
  public:
-  PlanRun(Table& table, const sql::Plan& plan, const ReadOptions& options, Stats& stats)
-      : table_(table),
-        plan_(plan),
-        options_(options),
-        stats_(stats),
-        reach_(LookUp(table, plan, options, stats)) {
-    query().set_skip_bad_cells(options.skip_bad_cells);
-    query().set_batch_rows(options.batch_rows);
+  using Watch = std::function<void(const pb::Reply&)>;
+
+  PageRows(Table& table, const pb::Request& request, const KeyRanges& ranges, bool read_ahead,
+           const ReadOptions& options, Stats& stats, Watch watch = {})
+      : pages_(table, request, ranges, PageOrder::kByKey, read_ahead, options, stats),
+        watch_(std::move(watch)) {}
+
+  size_t Read(std::span<Vector> out) override {
+    while (in_.empty()) {
+      page_.reset();
+      page_ = pages_.Next();
+      if (!page_) return 0;
+      if (watch_) watch_(*page_);
+      in_ = ByteReader(page_->rows().batches());
+    }
+    return ReadBatch(in_, out);
+  }
+
+  bool at_end_of_page() const { return in_.empty(); }
+
+ private:
+  PageStream pages_;
+  Watch watch_;
+  std::optional<pb::Reply> page_;
+  ByteReader in_{""};
+};
+
+// One run of a plan, which may take several passes over its rows or groups.
+class PlanRun : public ResultStream {
+ public:
+  PlanRun(std::shared_ptr<Table> table, sql::Plan plan, const ReadOptions& options, Stats& stats)
+      : table_(std::move(table)), plan_(std::move(plan)), options_(options), stats_(stats) {}
+
+  // The fields can change until the groups have been merged: see Plan::for_text.
+  const std::vector<ResultField>& fields() const override { return plan_.fields; }
+
+  std::optional<ResultBatch> Next() override {
+    const Allowance allowance(options_.deadline, options_.memory_bytes);
+    if (!finisher_) Start();
+    if (ended_) return {};
+    std::optional<ResultBatch> batch = finisher_.value().Next(input_.get());
+    if (!batch) End();
+    return batch;
+  }
+
+  bool CanRewind() const override { return grouped() || !plan_.order.empty(); }
+
+  void Rewind() override {
+    ended_ = false;
+    finisher_.value().Rewind();
+    if (groups_) ReadGroupsInOrder();
+  }
+
+ private:
+  bool grouped() const { return plan_.request.query().grouped(); }
+  pb::Query& query() { return *request_.mutable_query(); }
+
+  void Start() {
+    try {
+      Prepare();
+    } catch (const Error& error) {
+      // If the cause is another, the second run meets it too.
+      if (!plan_.for_text || error.code() != Code::kInvalid) throw;
+      plan_ = sql::Plan(*plan_.for_text);
+      Prepare();
+    }
+    if (!plan_.order.empty()) return Sort();
+    finisher_.emplace(plan_, std::vector<SortGuess>(), 0, from_servers_);
+    groups_ ? ReadGroupsInOrder() : ReadRows({});
+  }
+
+  // Finds which ranges to read, and merges any groups.
+  void Prepare() {
+    reach_ = LookUp(*table_, plan_, options_, stats_);
+    request_ = plan_.request;
+    query().set_skip_bad_cells(options_.skip_bad_cells);
+    query().set_batch_rows(options_.batch_rows);
     if (reach_.by_index) request_.set_look_up(true);
+    SeenColumns& seen = seen_.emplace(plan_);
+    if (!grouped()) return;
+    stats_.bad_cells = bad_before_;
+    aggregate::GroupMerger& groups = groups_.emplace(query(), options_.memory_bytes);
+    FanOut(*table_, request_, reach_.ranges, PageOrder::kAtOnce, options_, stats_,
+           [&](const pb::Reply& page) {
+             seen.Add(page);
+             groups.Add(page.groups());
+             return true;
+           });
+    groups.Finish();
+    seen.Check(*table_, options_, stats_);
   }
 
-  void MergeGroups() {
-    groups_.emplace(query(), options_.memory_bytes);
-    Read(PageOrder::kAtOnce, [&](const pb::Reply& page) {
-      groups_->Add(page.groups());
-      return true;
-    });
-    sorters_ = groups_->Finish();
-    for (const Sorter* sorter : sorters_) stats_.bytes_spilled += sorter->spilled_bytes();
+  void ReadGroupsInOrder() {
+    input_.reset();
+    input_ = groups_.value().Read(plan_.having ? UINT64_MAX : plan_.wanted());
   }
 
-  // Any groups must have been merged.
-  void Deliver(ResultSink& sink) {
+  void ReadRows(const std::vector<SortGuess>& guesses) {
+    if (std::ranges::any_of(guesses, &SortGuess::check_dates)) query().clear_order();
+    for (int i = 0; i < query().order_size(); ++i) {
+      if (plan_.order[i].untyped_name.empty()) continue;
+      query().mutable_order(i)->set_numbers_by_value(guesses[i].numbers_by_value);
+    }
+    stats_.bad_cells = bad_before_;  // An earlier pass has met the same ones.
+    from_servers_.assign(query().order_size(), {});
+    const auto watch = [this](const pb::Reply& page) {
+      seen_.value().Add(page);
+      for (int i = 0; i < std::min(page.rows().censuses_size(), query().order_size()); ++i) {
+        from_servers_[i].Merge(page.rows().censuses(i));
+      }
+    };
+    input_ = std::make_unique<PageRows>(*table_, request_, reach_.ranges,
+                                        !request_.has_wanted_rows(), options_, stats_, watch);
+  }
+
+  void Sort() {
     std::vector<SortGuess> guesses(plan_.order.size());
     // Each key can need two more passes. Any beyond those come from writes.
     for (size_t passes = 0; passes <= 2 * guesses.size() + 2; ++passes) {
-      Finisher finisher(plan_, guesses, options_.memory_bytes / (groups_ ? 6 : 3), sink);
-      groups_ ? FeedGroups(finisher) : FeedRows(guesses, finisher);
-      if (auto better = finisher.Reconsider()) {
+      finisher_.emplace(plan_, guesses, options_.memory_bytes / (groups_ ? 6 : 3), from_servers_);
+      if (groups_) input_ = groups_->Read({});
+      if (!groups_) ReadRows(guesses);
+      auto better = finisher_->Sort(*input_);
+      input_.reset();
+      if (better) {
         guesses = std::move(*better);
         continue;
       }
+      spilled_bytes_ = finisher_->spilled_bytes() + (groups_ ? groups_->spilled_bytes() : 0);
       groups_.reset();
-      seen_.Check(table_, options_, stats_);
-      finisher.Finish(stats_);
-      return NoteBadCells();
+      return seen_.value().Check(*table_, options_, stats_);
     }
     Fail(Code::kUnavailable,
          "the table keeps changing in a way that changes its order; declare the columns of the "
          "ORDER BY");
   }
 
- private:
-  pb::Query& query() { return *request_.mutable_query(); }
-
-  void Read(PageOrder order, const std::function<bool(const pb::Reply&)>& accept) {
-    stats_.bad_cells = bad_before_;  // An earlier pass has met the same ones.
-    FanOut(table_, request_, reach_.ranges, order, options_, stats_, [&](const pb::Reply& page) {
-      seen_.Add(page);
-      return accept(page);
-    });
-  }
-
-  void FeedGroups(Finisher& finisher) {
-    seen_.Check(table_, options_, stats_);
-    aggregate::ReadSortedGroups(query(), sorters_, finisher.inputs(), [&](size_t rows) {
-      options_.deadline.Check();
-      return finisher.AddBatch(rows);
-    });
-  }
-
-  void FeedRows(const std::vector<SortGuess>& guesses, Finisher& finisher) {
-    if (std::ranges::any_of(guesses, &SortGuess::check_dates)) query().clear_order();
-    for (int i = 0; i < query().order_size(); ++i) {
-      if (plan_.order[i].untyped_name.empty()) continue;
-      query().mutable_order(i)->set_numbers_by_value(guesses[i].numbers_by_value);
+  void End() {
+    ended_ = true;
+    input_.reset();
+    if (std::exchange(reported_, true)) return;
+    seen_.value().Check(*table_, options_, stats_);
+    stats_.bytes_spilled += groups_ ? groups_->spilled_bytes() : spilled_bytes_;
+    if (const uint64_t bad = stats_.bad_cells - bad_before_; bad > 0) {
+      stats_.notes.insert(
+          fmt::format("{} bad cell{} skipped, as NULL", bad, bad == 1 ? " was" : "s were"));
     }
-    Read(PageOrder::kByKey, std::bind_front(&Finisher::AddRows, &finisher));
   }
 
-  void NoteBadCells() {
-    const uint64_t bad = stats_.bad_cells - bad_before_;
-    if (bad == 0) return;
-    stats_.notes.insert(
-        fmt::format("{} bad cell{} skipped, as NULL", bad, bad == 1 ? " was" : "s were"));
-  }
-
-  Table& table_;
-  const sql::Plan& plan_;
+  std::shared_ptr<Table> table_;
+  sql::Plan plan_;
   const ReadOptions& options_;
   Stats& stats_;
-  Reach reach_;
-  pb::Request request_ = plan_.request;
   uint64_t bad_before_ = stats_.bad_cells;
-  SeenColumns seen_{plan_};
-  std::optional<GroupMerger> groups_;
-  std::vector<Sorter*> sorters_;
+  uint64_t spilled_bytes_ = 0;
+  bool ended_ = false;
+  bool reported_ = false;
+
+  Reach reach_;
+  pb::Request request_;
+  std::optional<SeenColumns> seen_;
+  std::optional<aggregate::GroupMerger> groups_;
+  std::vector<functions::Census> from_servers_;
+  std::unique_ptr<BatchReader> input_;
+  std::optional<Finisher> finisher_;
+};
+
+class CellScan : public ResultStream {
+ public:
+  CellScan(std::shared_ptr<Table> table, KeyRange range, uint64_t max_rows,
+           const ReadOptions& options, Stats& stats)
+      : table_(std::move(table)),
+        range_(std::move(range)),
+        max_rows_(max_rows),
+        options_(options),
+        stats_(stats) {}
+
+  const std::vector<ResultField>& fields() const override {
+    static const std::vector<ResultField> kFields = {
+        {"row"}, {"family"}, {"qualifier"}, {"timestamp", Type::kExact}, {"value"}};
+    return kFields;
+  }
+
+  std::optional<ResultBatch> Next() override {
+    if (!std::exchange(started_, true)) {
+      pb::Request request;
+      request.set_wanted_rows(max_rows_);
+      cells_.emplace(*table_, request, Unite({range_}), max_rows_ == UINT64_MAX, options_, stats_);
+    }
+    // A page holds whole rows.
+    const bool done =
+        !cells_ || rows_ > max_rows_ || (rows_ == max_rows_ && cells_->at_end_of_page());
+    const size_t count = done ? 0 : cells_->Read(vectors_);
+    size_t wanted = 0;
+    for (const auto* keys = vectors_[0].values<std::string_view>(); wanted < count; ++wanted) {
+      if (keys[wanted] == last_row_) continue;
+      last_row_ = keys[wanted];
+      if (++rows_ > max_rows_) break;
+    }
+    if (wanted > 0) return ResultBatch{columns_, FirstRows(wanted)};
+    cells_.reset();
+    return {};
+  }
+
+ private:
+  std::shared_ptr<Table> table_;
+  KeyRange range_;
+  uint64_t max_rows_;
+  const ReadOptions& options_;
+  Stats& stats_;
+  bool started_ = false;
+  std::optional<PageRows> cells_;
+  std::vector<Vector> vectors_{kCellColumns.begin(), kCellColumns.end()};
+  std::vector<const Vector*> columns_ = ColumnsOf(vectors_);
+  std::optional<std::string> last_row_;
+  uint64_t rows_ = 0;
 };
 
 }  // namespace
 
-void RunPlan(Table& table, const sql::Plan& plan, const ReadOptions& options, Stats& stats,
-             ResultSink& sink) {
-  sink.Begin(plan.labels);
-  std::optional<PlanRun> run(std::in_place, table, plan, options, stats);
-  try {
-    if (plan.request.query().grouped()) run->MergeGroups();
-  } catch (const Error& error) {
-    // If the cause is another, the second run meets it too.
-    if (!plan.for_text || error.code() != Code::kInvalid) throw;
-    run.emplace(table, *plan.for_text, options, stats).MergeGroups();
-  }
-  run->Deliver(sink);
+std::unique_ptr<ResultStream> RunPlan(std::shared_ptr<Table> table, sql::Plan plan,
+                                      const ReadOptions& options, Stats& stats) {
+  return std::make_unique<PlanRun>(std::move(table), std::move(plan), options, stats);
 }
 
-void ScanCells(Table& table, const KeyRange& range, uint64_t max_rows, const ReadOptions& options,
-               Stats& stats, ResultSink& sink) {
-  const std::vector<std::string> labels = {"row", "family", "qualifier", "timestamp", "value"};
-  sink.Begin(labels);
-  pb::Request request;
-  request.set_wanted_rows(max_rows);
-  Row cell(labels.size());
-  uint64_t rows = 0;
-  FanOut(table, request, Unite({range}), PageOrder::kByKey, options, stats,
-         [&](const pb::Reply& page) {
-           for (ByteReader in(page.rows().values()); !in.empty();) {
-             const Value last_row = std::move(cell[0]);
-             for (Value& field : cell) field = Own(ReadValue(in));
-             if (cell[0] != last_row && ++rows > max_rows) return false;
-             sink.Add(cell);
-           }
-           return rows < max_rows;
-         });
+std::unique_ptr<ResultStream> ScanCells(std::shared_ptr<Table> table, const KeyRange& range,
+                                        uint64_t max_rows, const ReadOptions& options,
+                                        Stats& stats) {
+  return std::make_unique<CellScan>(std::move(table), range, max_rows, options, stats);
 }
 
 bool HasRows(Table& table, const ReadOptions& options, pb::Request request) {

@@ -5,11 +5,11 @@
 #include <vector>
 
 #include "base/value.h"
+#include "column/result.h"
 
 namespace harrow::client {
 
-// Takes a result. A grouped or sorted one starts only once every row has been read. An error can
-// follow some of its rows.
+// Takes a result row by row. A listing writes to one; a stream is poured into one.
 class ResultSink {
  public:
   virtual ~ResultSink() = default;
@@ -17,6 +17,9 @@ class ResultSink {
   virtual void Add(const Row& row) = 0;
   // The marked fields hold JSON.
   virtual void AddNested(const Row& row, const std::vector<bool>&) { Add(row); }
+
+  // Pulls a whole result, in place of those. A sink that can take columns does so here.
+  virtual void Pour(ResultStream& result);
 };
 
 // For a caller that knows the labels.

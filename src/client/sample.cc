@@ -1,5 +1,6 @@
 #include "client/sample.h"
 
+#include "column/wire_form.h"
 #include "sql/planner.h"
 
 namespace harrow::client {
@@ -20,10 +21,9 @@ void SampleCells(Table& table, size_t places, ReadOptions options,
                            shards[(i + 1) * shards.size() / places - 1].range.stop};
     FanOut(table, plan.request, {stretch}, PageOrder::kByKey, options, stats,
            [&](const pb::Reply& page) {
-             for (ByteReader in(page.rows().values()); !in.empty();) {
-               const auto text = [&] { return std::get<std::string_view>(ReadValue(in)); };
-               visit({text(), text(), text(), text()});
-             }
+             ForEachTextRow(page.rows().batches(), 4, [&](std::span<const std::string_view> it) {
+               visit({it[0], it[1], it[2], it[3]});
+             });
              return page.rows().count() == 0;
            });
   }

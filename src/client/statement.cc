@@ -7,6 +7,7 @@
 #include "base/names.h"
 #include "client/bulk_delete.h"
 #include "client/explain.h"
+#include "client/listing.h"
 #include "client/misfits.h"
 #include "sql/calls.h"
 #include "sql/tokens.h"
@@ -29,32 +30,45 @@ std::string TableOf(TableReader& cluster, const sql::Statement& statement) {
        Quote(statement.table), Quote(dotted));
 }
 
-void RunStatement(Cluster& cluster, sql::Statement statement, const ReadOptions& options,
-                  Stats& stats, ResultSink& sink) {
+namespace {
+
+void Declare(Cluster& cluster, const std::string& name, const std::string& declaration,
+             const ReadOptions& options, Stats& stats) {
+  const std::unique_ptr<Table> table = cluster.Open(name);
+  TableInfo declared = table->info();
+  declared.assumed = declaration;
+  sql::CheckDeclaration(declared);
+  const std::vector<std::string> misfits = FindMisfits(*table, declared, options);
+  cluster.Declare(name, declaration);
+  stats.notes.insert(misfits.begin(), misfits.end());
+}
+
+}  // namespace
+
+std::unique_ptr<ResultStream> RunStatement(Cluster& cluster, sql::Statement statement,
+                                           const ReadOptions& options, Stats& stats) {
   const Allowance allowance(options.deadline, options.memory_bytes);
   const sql::Verb verb = statement.verb;
+  if (options.dry_run && verb == sql::Verb::kDeclare) Fail(Code::kUsage, "--dry-run is for DELETE");
+  auto listing = std::make_unique<Listing>();
   if (verb == sql::Verb::kShowFunctions) {
-    sink.Begin({"function"});
-    for (const std::string& name : sql::FunctionNames()) sink.Add({name});
-    return;
+    listing->Begin({"function"});
+    for (const std::string& name : sql::FunctionNames()) listing->Add({name});
+    return listing;
   }
   const std::string name = TableOf(cluster, statement);
   if (verb == sql::Verb::kDelete) {
-    return BulkDelete(cluster, {.table = name, .where = statement.where}, BulkMode::kDelete,
-                      options, stats, sink);
+    BulkDelete(cluster, {.table = name, .where = statement.where},
+               options.dry_run ? BulkMode::kDryRun : BulkMode::kDelete, options, stats, *listing);
+  } else if (verb == sql::Verb::kDeclare) {
+    Declare(cluster, name, statement.declaration, options, stats);
+  } else {
+    const std::shared_ptr<Table> table = cluster.Open(name);
+    sql::Plan plan = sql::MakePlan(std::move(statement), table->info());
+    if (verb == sql::Verb::kSelect) return RunPlan(table, std::move(plan), options, stats);
+    Explain(table, plan, verb == sql::Verb::kAnalyze, options, stats, *listing);
   }
-  const std::unique_ptr<Table> table = cluster.Open(name);
-  if (verb == sql::Verb::kDeclare) {
-    TableInfo declared = table->info();
-    declared.assumed = statement.declaration;
-    sql::CheckDeclaration(declared);
-    const std::vector<std::string> misfits = FindMisfits(*table, declared, options);
-    cluster.Declare(name, statement.declaration);
-    return stats.notes.insert(misfits.begin(), misfits.end());
-  }
-  const sql::Plan plan = sql::MakePlan(std::move(statement), table->info());
-  if (verb == sql::Verb::kSelect) return RunPlan(*table, plan, options, stats, sink);
-  Explain(*table, plan, verb == sql::Verb::kAnalyze, options, stats, sink);
+  return listing;
 }
 
 void AssumeDeclarations(TableReader& cluster, std::string_view script) {

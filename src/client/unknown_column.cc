@@ -27,7 +27,7 @@ const KnownColumns::Names& KnownColumns::All() {
     all.emplace(field.family(), field.qualifier());
   }
   try {
-    SampleCells(table_, kPlaces, {.deadline = options_.deadline},
+    SampleCells(table_, kPlaces, ReadOptions::Until(options_.deadline),
                 [&](const SampledCell& cell) { all.emplace(cell.family, cell.qualifier); });
     sampled_ = true;
   } catch (const Error&) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/arena.h"
+#include "base/large_vector.h"
 
 namespace harrow {
 
@@ -62,6 +63,11 @@ class KeyTable {
       __builtin_prefetch(&entries_[*slots[i]]);
       __builtin_prefetch(&entries_[slots[i][slots[i] == &slots_.back() ? 0 : 1]]);
     }
+  }
+
+  // Bits of the key's hash that no table uses, for dealing keys among tables.
+  [[gnu::always_inline]] static uint32_t SpareHash(std::string_view key) {
+    return FirstSlot(key, FingerprintOf(key)) * 0x9E3779B97F4A7C15 >> 32;
   }
 
   uint32_t size() const { return static_cast<uint32_t>(entries_.size() - 1); }
@@ -150,6 +156,8 @@ class KeyTable {
       slots_.assign(2 * slots_.size(), kVacant);
       const size_t mask = slots_.size() - 1;
       for (uint32_t i = 1; i <= size(); ++i) {
+        const Entry& later = entries_[std::min<size_t>(i + kMaxPrefetched, size())];
+        __builtin_prefetch(&slots_[FirstSlot(later.key, later.fingerprint) & mask]);
         size_t vacant = FirstSlot(entries_[i].key, entries_[i].fingerprint);
         while (slots_[vacant & mask] != kVacant) ++vacant;
         slots_[vacant & mask] = i;
@@ -158,8 +166,8 @@ class KeyTable {
     return size() - 1;
   }
 
-  std::vector<uint32_t> slots_ = std::vector<uint32_t>(kFirstSlots);  // Positions in entries_.
-  std::vector<Entry> entries_ = std::vector<Entry>(1);                // The first is for kVacant.
+  LargeVector<uint32_t> slots_ = LargeVector<uint32_t>(kFirstSlots);  // Positions in entries_.
+  LargeVector<Entry> entries_ = LargeVector<Entry>(1);                // The first is for kVacant.
   Arena bytes_;
 };
 

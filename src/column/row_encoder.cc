@@ -7,18 +7,15 @@
 
 namespace harrow {
 
-std::span<const std::string_view> RowEncoder::Encode(std::span<const Vector* const> vectors,
-                                                     Rows rows) {
+std::span<const std::string_view> RowEncoder::Encode(Columns vectors, Rows rows) {
   PerRow<size_t> room;
   std::fill_n(room.begin(), rows.size(), vectors.size() * kMaxValueOverhead);
   for (const Vector* vector : vectors) {
     if (vector->type() != pb::TEXT) continue;
-    const auto& text = vector->values<std::string_view>();
-    for (size_t i = 0; i < rows.size(); ++i) {
-      room[i] += vector->valid()[rows[i]] ? text[rows[i]].size() : 0;
-    }
+    const auto* text = vector->values<std::string_view>();
+    const bool* valid = vector->valid();
+    for (size_t i = 0; i < rows.size(); ++i) room[i] += valid[rows[i]] ? text[rows[i]].size() : 0;
   }
-
   bytes_.Clear();
   const size_t size = std::reduce(room.begin(), room.begin() + rows.size());
   Allowance::CheckText(size);
@@ -26,20 +23,40 @@ std::span<const std::string_view> RowEncoder::Encode(std::span<const Vector* con
   PerRow<char*> ends;
   for (size_t i = 0, at = 0; i < rows.size(); at += room[i++]) ends[i] = start + at;
 
-  const bool as_key = form_ == Form::kKey;
   for (const Vector* vector : vectors) {
-    WithType(vector->type(), [&]<class T>(T) {
-      const auto& values = vector->values<T>();
-      const auto& valid = vector->valid();
+    const auto put = [&, valid = vector->valid(), as_key = form_ == Form::kKey](auto value_of) {
       for (size_t i = 0; i < rows.size(); ++i) {
-        const T& value = values[rows[i]];
+        const auto value = value_of(rows[i]);
         ends[i] = valid[rows[i]] ? PutValue(ends[i], as_key ? Canonical(value) : value)
                                  : PutValue(ends[i], Null{});
       }
+    };
+    if (const Narrow* narrow = vector->narrow()) {
+      put([numbers = *narrow](uint16_t row) { return Decimal{numbers.units[row], numbers.scale}; });
+      continue;
+    }
+    WithType(vector->type(), [&]<class T>(T) {
+      put([values = vector->values<T>()](uint16_t row) { return values[row]; });
     });
   }
   for (size_t i = 0; i < rows.size(); start += room[i++]) encoded_[i] = {start, ends[i]};
   return std::span(encoded_).first(rows.size());
+}
+
+void DecodeRows(std::span<std::string_view> rows, std::span<Vector> out) {
+  for (Vector& vector : out) {
+    WithType(vector.type(), [&]<class T>(T) {
+      const Slots<T> slots = vector.Write<T>();
+      for (size_t i = 0; i < rows.size(); ++i) {
+        ByteReader in(rows[i]);
+        const ValueView value = ReadValue(in);
+        slots.valid[i] = std::holds_alternative<T>(value);
+        if (slots.valid[i]) slots.values[i] = std::get<T>(value);
+        rows[i] = in.rest();
+      }
+    });
+    vector.TryNarrow(FirstRows(rows.size()));
+  }
 }
 
 }  // namespace harrow

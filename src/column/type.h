@@ -14,7 +14,7 @@ enum class Type : uint8_t {
   kBoolean,
   kExact,  // An integer or a decimal.
   kReal,
-  kDate,
+  kDate,     // The kClock of its midnight.
   kClock,    // TIMESTAMP: what a clock shows, in microseconds since 1970.
   kInstant,  // TIMESTAMPTZ, likewise.
   // Intervals. The first counts months, and the others microseconds.
@@ -27,6 +27,8 @@ enum class Type : uint8_t {
 
 inline bool IsTime(Type type) { return type == Type::kClock || type == Type::kInstant; }
 
+inline bool IsDated(Type type) { return type == Type::kDate || IsTime(type); }
+
 inline bool IsInterval(Type type) {
   return type == Type::kMonths || type == Type::kDays || type == Type::kSpan;
 }
@@ -34,8 +36,7 @@ inline bool IsInterval(Type type) {
 inline pb::Type EngineType(Type type) {
   if (type == Type::kReal) return pb::DOUBLE;
   if (type == Type::kBoolean) return pb::BOOLEAN;
-  return type == Type::kText || type == Type::kBytes || type == Type::kDate ? pb::TEXT
-                                                                            : pb::DECIMAL;
+  return type == Type::kText || type == Type::kBytes ? pb::TEXT : pb::DECIMAL;
 }
 
 }  // namespace harrow

@@ -54,7 +54,7 @@ class Plugin::Remote : public plugin::Handler {
     return wanted;
   }
 
-  void Fold(pipeline::PassedRows rows) override {
+  void Fold(std::span<const harrow_row> rows) override {
     Writer request = Ask(kFold);
     request.Number(rows.size());
     for (const harrow_row& row : rows) {

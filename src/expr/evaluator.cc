@@ -4,6 +4,7 @@
 
 #include "base/allowance.h"
 #include "base/escape.h"
+#include "column/simd.h"
 #include "expr/query.h"
 #include "functions/advice.h"
 #include "protocol/wire.h"
@@ -36,6 +37,18 @@ Evaluator::Evaluator(const Expressions& expressions, std::span<const Vector> inp
   if (expressions.size() > kMaxExpressions) FailMalformed();
   nodes_.reserve(expressions.size());
   for (const pb::Expression& expression : expressions) Prepare(expression);
+  if (query != nullptr && query->grouped()) {
+    for (const uint32_t key : query->outputs()) WantDictionary(key);
+  }
+}
+
+// Row keys never repeat, and nor is it likely to help with the groups that reach a client.
+void Evaluator::WantDictionary(uint32_t expression) {
+  Node& node = At(expression);
+  if (query_ != nullptr && node.expression.op() == pb::Expression::INPUT && node.source != 0 &&
+      node.result.type() == pb::TEXT && !node.encoder) {
+    node.encoder = std::make_unique<DictionaryEncoder>();
+  }
 }
 
 Evaluator::Node& Evaluator::At(uint32_t expression) {
@@ -58,12 +71,12 @@ void Evaluator::Prepare(const pb::Expression& expression) {
   Node& node = nodes_.back();
   if (op == pb::Expression::CONSTANT) {
     ByteReader in(expression.values());
-    const ValueView value = ReadValue(in);
-    for (size_t row = 0; row < kBatchRows; ++row) node.result.Set(row, value);
+    node.result.Fill(ReadValue(in));
   } else if (op == pb::Expression::INPUT) {
     if (expression.input() >= inputs_.size()) FailMalformed();
   } else if (op == pb::Expression::IN) {
     node.list.emplace(expression.values());
+    WantDictionary(expression.arguments(0));
   } else if (op == pb::Expression::CALL) {
     PrepareCall(node);
   } else if (IsConnective(op) || op == pb::Expression::CASE) {
@@ -84,6 +97,9 @@ void Evaluator::PrepareCall(Node& node) {
   }
   node.kernel = function->kernel;
   node.refuses_bad_cells = function->refusal == functions::Function::Refusal::kBadCell;
+  // To decode a number costs no more than to look its bytes up.
+  const bool decodes = types.size() == 1 && node.result.type() != pb::TEXT;
+  if (!decodes && node.source != kSeveralInputs) WantDictionary(node.expression.arguments(0));
 }
 
 Selection Evaluator::Begin(size_t rows) {
@@ -94,7 +110,7 @@ Selection Evaluator::Begin(size_t rows) {
   return {FirstRows(rows), first_id_};
 }
 
-Selection Evaluator::Narrow(Selection selection, Rows rows) {
+Selection Evaluator::Subset(Selection selection, Rows rows) {
   if (rows.size() == selection.rows.size()) return selection;
   chosen_from_.push_back(selection.id);
   return {rows, first_id_ + chosen_from_.size() - 1};
@@ -109,88 +125,125 @@ bool Evaluator::IsWithin(Selection selection, uint64_t id) const {
 const Vector& Evaluator::Evaluate(uint32_t expression, Selection selection) {
   Node& node = At(expression);
   const pb::Expression::Op op = node.expression.op();
-  if (op == pb::Expression::INPUT) return inputs_[node.expression.input()];
+  if (op == pb::Expression::INPUT && !node.encoder) return inputs_[node.expression.input()];
   if (op != pb::Expression::CONSTANT && !selection.rows.empty() &&
       !IsWithin(selection, node.evaluated_for)) {
     Compute(node, selection);
     node.evaluated_for = selection.id;
   }
-  return node.result;
+  const bool plain_input = op == pb::Expression::INPUT && node.result.dictionary() == nullptr;
+  return plain_input ? inputs_[node.expression.input()] : node.result;
 }
 
 void Evaluator::Compute(Node& node, Selection selection) {
   const pb::Expression::Op op = node.expression.op();
   if (IsConnective(op)) return Connect(node, selection);
   if (op == pb::Expression::CASE) return Choose(node, selection);
-  if (op == pb::Expression::CALL) return Call(node, selection);
-
-  const Vector& first = Evaluate(node.expression.arguments(0), selection);
-  if (IsBinary(op)) {
-    const Vector& second = Evaluate(node.expression.arguments(1), selection);
-    ApplyBinary(op, first, second, selection.rows, node.result);
-  } else if (node.list) {
-    node.list->Test(first, selection.rows, node.result);
-  } else {
-    ApplyUnary(op, first, selection.rows, node.result);
+  if (op != pb::Expression::INPUT) return Apply(node, selection);
+  if (!node.encoder->Encode(inputs_[node.expression.input()], selection.rows, node.result)) {
+    node.result.Write<std::string_view>();
   }
 }
 
 // AND and OR. One deciding operand settles a row; short of that, one NULL makes it NULL.
 void Evaluator::Connect(Node& node, Selection selection) {
   const bool deciding = node.expression.op() == pb::Expression::OR;
-  auto& results = node.result.values<bool>();
-  auto& valid = node.result.valid();
+  const auto [results, valid] = node.result.Write<bool>();
   for (const uint16_t row : selection.rows) {
     results[row] = !deciding;
     valid[row] = true;
   }
   for (const uint32_t argument : node.expression.arguments()) {
     const Vector& operand = Evaluate(argument, selection);
-    const auto& truth = operand.values<bool>();
+    const bool* truth = operand.values<bool>();
+    const bool* known = operand.valid();
     size_t undecided = 0;
     for (const uint16_t row : selection.rows) {
-      const bool decided = operand.valid()[row] && truth[row] == deciding;
+      const bool decided = known[row] && truth[row] == deciding;
       results[row] = decided == deciding;
-      valid[row] = decided || (valid[row] && operand.valid()[row]);
+      valid[row] = decided || (valid[row] && known[row]);
       node.undecided[undecided] = row;
       undecided += !decided;
     }
     if (undecided == 0) return;
-    selection = Narrow(selection, Rows(node.undecided).first(undecided));
+    selection = Subset(selection, Rows(node.undecided).first(undecided));
   }
 }
 
 // CASE. Each value is evaluated only for the rows that take it.
 void Evaluator::Choose(Node& node, Selection selection) {
   const auto& arguments = node.expression.arguments();
+  const Rows all = selection.rows;
   for (int i = 0; i + 1 < arguments.size(); i += 2) {
     const Vector& condition = Evaluate(arguments[i], selection);
-    const auto& truth = condition.values<bool>();
+    const bool* truth = condition.values<bool>();
+    const bool* known = condition.valid();
     size_t taken = 0;
     size_t undecided = 0;
     for (const uint16_t row : selection.rows) {
-      (condition.valid()[row] && truth[row] ? node.taken[taken++] : node.undecided[undecided++]) =
-          row;
+      (known[row] && truth[row] ? node.taken[taken++] : node.undecided[undecided++]) = row;
     }
-    const Selection chosen = Narrow(selection, Rows(node.taken).first(taken));
+    const Selection chosen = Subset(selection, Rows(node.taken).first(taken));
     Copy(Evaluate(arguments[i + 1], chosen), chosen.rows, node.result);
-    selection = Narrow(selection, Rows(node.undecided).first(undecided));
+    selection = Subset(selection, Rows(node.undecided).first(undecided));
   }
   Copy(Evaluate(*arguments.rbegin(), selection), selection.rows, node.result);
+  node.result.TryNarrow(all);
 }
 
-void Evaluator::Call(Node& node, Selection selection) {
+// A function or an operator, whose value for a row follows from its arguments for that row.
+void Evaluator::Apply(Node& node, Selection selection) {
   constexpr size_t kMaxArguments = 4;
-  std::array<const Vector*, kMaxArguments> arguments{};
+  std::array<const Vector*, kMaxArguments> room{};
   for (int i = 0; i < node.expression.arguments_size(); ++i) {
-    arguments.at(i) = &Evaluate(node.expression.arguments(i), selection);
+    room.at(i) = &Evaluate(node.expression.arguments(i), selection);
   }
-  const std::function refuse = [&](uint16_t row, std::string_view problem) {
+  const auto arguments = std::span(room).first(node.expression.arguments_size());
+  if (ApplyToEntries(node, arguments, selection.rows)) return;
+  Run(node, arguments, selection.rows, node.result, [&](uint16_t row, std::string_view problem) {
     Refuse(node, arguments[0]->Get(row), row, problem);
-  };
-  functions::Call call{arguments, selection.rows, node.result, text_, refuse};
-  Allowance::CheckTime();
-  node.kernel(call);
+  });
+}
+
+// Returns false unless one argument is a dictionary and the others are constant. So it does if a
+// value is refused, since only its rows can say where.
+bool Evaluator::ApplyToEntries(Node& node, std::span<const Vector*> arguments, Rows rows) {
+  const auto varies = std::not_fn(&Vector::constant);
+  const auto varying = std::ranges::find_if(arguments, varies);
+  if (std::ranges::count_if(arguments, varies) != 1 || (*varying)->dictionary() == nullptr) {
+    return false;
+  }
+  Dictionary dictionary = *(*varying)->dictionary();
+  PerRow<bool> in_use{};
+  for (const uint16_t row : rows) in_use[dictionary.codes[row]] = true;
+  PerRow<uint16_t> used;
+  const size_t count =
+      simd::Chosen().select(in_use.data(), in_use.data(), dictionary.size, used.data());
+
+  if (!node.entries) node.entries.emplace(node.result.type());
+  const Vector* whole = std::exchange(*varying, dictionary.entries);
+  bool refused = false;
+  Run(node, arguments, Rows(used).first(count), *node.entries,
+      [&](uint16_t, std::string_view) { refused = true; });
+  *varying = whole;
+  dictionary.entries = &*node.entries;
+  if (!refused) node.result.SetDictionary(dictionary);
+  return !refused;
+}
+
+void Evaluator::Run(Node& node, Columns arguments, Rows rows, Vector& out, const Refusal& refuse) {
+  const pb::Expression::Op op = node.expression.op();
+  if (op == pb::Expression::CALL) {
+    functions::Call call{arguments, rows, out, text_, refuse};
+    Allowance::CheckTime();
+    node.kernel(call);
+  } else if (IsBinary(op)) {
+    ApplyBinary(op, *arguments[0], *arguments[1], rows, out);
+  } else if (node.list) {
+    node.list->Test(*arguments[0], rows, out);
+  } else {
+    ApplyUnary(op, *arguments[0], rows, out);
+  }
 }
 
 Selection Evaluator::Filter(uint32_t expression, Selection selection) {
@@ -199,13 +252,26 @@ Selection Evaluator::Filter(uint32_t expression, Selection selection) {
     return selection;
   }
   const Vector& condition = Evaluate(expression, selection);
-  const auto& truth = condition.values<bool>();
+  const Dictionary* dictionary = condition.dictionary();
+  const Vector& flat = dictionary != nullptr ? *dictionary->entries : condition;
+  const bool* truth = flat.values<bool>();
+  const bool* known = flat.valid();
   size_t count = 0;
-  for (const uint16_t row : selection.rows) {
-    passed_[count] = row;
-    count += static_cast<size_t>(condition.valid()[row]) & static_cast<size_t>(truth[row]);
+  const auto keep = [&](auto place_of) {
+    for (const uint16_t row : selection.rows) {
+      passed_[count] = row;
+      count +=
+          static_cast<size_t>(known[place_of(row)]) & static_cast<size_t>(truth[place_of(row)]);
+    }
+  };
+  if (dictionary != nullptr) {
+    keep([codes = dictionary->codes](uint16_t row) { return codes[row]; });
+  } else if (selection.rows.size() == EndOf(selection.rows)) {
+    count = simd::Chosen().select(known, truth, selection.rows.size(), passed_.data());
+  } else {
+    keep(std::identity());
   }
-  return Narrow(selection, Rows(passed_).first(count));
+  return Subset(selection, Rows(passed_).first(count));
 }
 
 void Evaluator::Refuse(const Node& node, const ValueView& value, uint16_t row,

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "column/dictionary_encoder.h"
 #include "column/vector.h"
 #include "expr/kernels.h"
 #include "functions/function.h"
@@ -24,6 +25,9 @@ struct Selection {
 
 // Evaluates a list of expressions over batches. An expression is evaluated only for the rows that
 // need it, so `kind = 'n' AND v > 0` does not trip over a `v` of another kind.
+//
+// A column of text that is grouped by, or that costly work is done on, is made a dictionary while
+// its values are few. That work then runs once for each value that the rows have.
 class Evaluator {
  public:
   // `inputs` hold each batch in turn. If they are a table's rows, `query` says what they are.
@@ -57,17 +61,24 @@ class Evaluator {
     bool refuses_bad_cells = true;
     std::vector<uint16_t> undecided = {};
     std::vector<uint16_t> taken = {};
+    std::unique_ptr<DictionaryEncoder> encoder = {};  // Of an input.
+    std::optional<Vector> entries = {};               // Of a result that is a dictionary.
   };
 
+  using Refusal = std::function<void(uint16_t row, std::string_view problem)>;
+
   Node& At(uint32_t expression);
+  void WantDictionary(uint32_t expression);
   void Prepare(const pb::Expression& expression);
   void PrepareCall(Node& node);
-  Selection Narrow(Selection selection, Rows rows);
+  Selection Subset(Selection selection, Rows rows);
   bool IsWithin(Selection selection, uint64_t id) const;
   void Compute(Node& node, Selection selection);
   void Connect(Node& node, Selection selection);
   void Choose(Node& node, Selection selection);
-  void Call(Node& node, Selection selection);
+  void Apply(Node& node, Selection selection);
+  bool ApplyToEntries(Node& node, std::span<const Vector*> arguments, Rows rows);
+  void Run(Node& node, Columns arguments, Rows rows, Vector& out, const Refusal& refuse);
   void Refuse(const Node& node, const ValueView& value, uint16_t row, std::string_view problem);
 
   std::span<const Vector> inputs_;

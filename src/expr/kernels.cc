@@ -3,16 +3,20 @@
 #include <cmath>
 #include <functional>
 
+#include "column/simd.h"
+#include "expr/narrow_kernels.h"
+
 namespace harrow::expr {
 namespace {
 
 template <class In, class Work>
 void Map(const Vector& in, Rows rows, Vector& out, Work work) {
-  const auto& values = in.values<In>();
-  auto& results = out.values<std::invoke_result_t<Work, In>>();
+  const In* values = in.values<In>();
+  const bool* valid = in.valid();
+  const auto results = out.Write<std::invoke_result_t<Work, In>>();
   for (const uint16_t row : rows) {
-    out.valid()[row] = in.valid()[row];
-    if (in.valid()[row]) results[row] = work(values[row]);
+    results.valid[row] = valid[row];
+    if (valid[row]) results.values[row] = work(values[row]);
   }
 }
 
@@ -20,14 +24,13 @@ enum class Divides { kNo, kYes };
 
 template <class In, Divides kDivides = Divides::kNo, class Work>
 void Zip(const Vector& a, const Vector& b, Rows rows, Vector& out, Work work) {
-  const auto& left = a.values<In>();
-  const auto& right = b.values<In>();
-  auto& results = out.values<std::invoke_result_t<Work, In, In>>();
+  const In* left = a.values<In>();
+  const In* right = b.values<In>();
+  const auto results = out.Write<std::invoke_result_t<Work, In, In>>();
+  simd::Chosen().both(a.valid(), b.valid(), EndOf(rows), results.valid);
   for (const uint16_t row : rows) {
-    const bool valid =
-        a.valid()[row] && b.valid()[row] && (kDivides == Divides::kNo || right[row] != In{});
-    out.valid()[row] = valid;
-    if (valid) results[row] = work(left[row], right[row]);
+    if (kDivides == Divides::kYes && right[row] == In{}) results.valid[row] = false;
+    if (results.valid[row]) results.values[row] = work(left[row], right[row]);
   }
 }
 
@@ -77,20 +80,23 @@ std::string_view Member(const T& value, MemberRoom& room) {
 
 void ApplyUnary(pb::Expression::Op op, const Vector& in, Rows rows, Vector& out) {
   if (op == pb::Expression::NOT) return Map<bool>(in, rows, out, std::logical_not());
-  auto& is_null = out.values<bool>();
+  const bool* valid = in.valid();
+  const Slots<bool> is_null = out.Write<bool>();
   for (const uint16_t row : rows) {
-    out.valid()[row] = true;
-    is_null[row] = !in.valid()[row];
+    is_null.valid[row] = true;
+    is_null.values[row] = !valid[row];
   }
 }
 
 void ApplyBinary(pb::Expression::Op op, const Vector& a, const Vector& b, Rows rows, Vector& out) {
+  if (ApplyNarrow(op, a, b, rows, out)) return;
   if (out.type() == pb::BOOLEAN) {
     WithType(a.type(), [&]<class T>(T) { Compare<T>(op, a, b, rows, out); });
   } else if (a.type() == pb::DOUBLE) {
     Calculate<double>(op, a, b, rows, out);
   } else {
     Calculate<Decimal>(op, a, b, rows, out);
+    out.TryNarrow(rows);
   }
 }
 
@@ -115,11 +121,10 @@ ValueSet::ValueSet(std::string_view values) {
 
 void ValueSet::Test(const Vector& in, Rows rows, Vector& out) const {
   if (in.type() == pb::TEXT) {
-    out.valid() = in.valid();
-    members_.FindEach(in.values<std::string_view>().data(), in.valid().data(), rows,
-                      [rows, results = out.values<bool>().data()](size_t i, uint32_t found) {
-                        results[rows[i]] = found != 0;
-                      });
+    const Slots<bool> results = out.Write<bool>();
+    std::copy_n(in.valid(), EndOf(rows), results.valid);
+    members_.FindEach(in.values<std::string_view>(), in.valid(), rows,
+                      [=](size_t i, uint32_t found) { results.values[rows[i]] = found != 0; });
   } else {
     WithType(in.type(), [&]<class T>(T) {
       Map<T>(in, rows, out, [&](const T& value) {
@@ -130,7 +135,8 @@ void ValueSet::Test(const Vector& in, Rows rows, Vector& out) const {
   }
   if (!has_null_) return;
   // A NULL in the list might be anything, so a miss is unknown.
-  for (const uint16_t row : rows) out.valid()[row] = out.valid()[row] && out.values<bool>()[row];
+  const Slots<bool> results = out.Write<bool>();
+  simd::Chosen().both(results.valid, results.values, EndOf(rows), results.valid);
 }
 
 }  // namespace harrow::expr

@@ -12,7 +12,7 @@ void ApplyUnary(pb::Expression::Op op, const Vector& in, Rows rows, Vector& out)
 // Comparisons and arithmetic, on two vectors of one type. Division by zero gives NULL.
 void ApplyBinary(pb::Expression::Op op, const Vector& a, const Vector& b, Rows rows, Vector& out);
 
-// Leaves the other rows of `out` as they are.
+// Leaves the other rows of `out` as they are, if it is flat and wide.
 void Copy(const Vector& in, Rows rows, Vector& out);
 
 // The right side of IN.

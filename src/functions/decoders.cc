@@ -29,16 +29,18 @@ Word<kWidth> LoadWord(Text bytes) {
 template <size_t kAt>
 Function IntegerDecoder() {
   static constexpr IntegerForm kForm = kIntegerForms[kAt];
+  using Number = std::conditional_t<(kForm.greatest() > INT64_MAX), Decimal, int64_t>;
+  using Units = std::conditional_t<std::is_same_v<Number, Decimal>, Int128, int64_t>;
   return {fmt::format("to_{}", kForm.name),
           {kBytes},
           kExact,
-          Each([](Call& call, Text bytes) -> Maybe<Decimal> {
+          Each([](Call& call, Text bytes) -> Maybe<Number> {
             if (bytes.size() != kForm.width) return WrongSize(call, bytes, kForm.name);
             const auto word = LoadWord<kForm.width, kForm.little_endian>(bytes);
             if (kForm.sign != IntegerForm::Sign::kTwosComplement) {
-              return Decimal{kForm.least() + word};
+              return Number{static_cast<Units>(kForm.least() + word)};
             }
-            return Decimal{static_cast<std::make_signed_t<decltype(word)>>(word)};
+            return Number{static_cast<std::make_signed_t<decltype(word)>>(word)};
           })};
 }
 
@@ -81,25 +83,36 @@ Maybe<Decimal> ParseExact(Call& call, Text text) {
                                     : "is not a number");
 }
 
-// Tries the quick parser on every row first. A Maybe<Decimal> from two branches goes through
-// memory, which costs more than the parsing.
-Kernel ShortNumbersOr(int max_scale, Kernel others) {
-  return [max_scale, others = std::move(others)](Call& call) {
-    const auto& texts = call.arguments[0]->values<Text>();
-    const auto& has_text = call.arguments[0]->valid();
-    auto& numbers = call.out.values<Decimal>();
-    auto& has_number = call.out.valid();
-    PerRow<uint16_t> left;
-    size_t count = 0;
-    for (const uint16_t row : call.rows) {
-      has_number[row] = has_text[row];
-      if (!has_text[row]) continue;
-      const ShortNumber number = ParseShortNumber(texts[row]);
-      numbers[row] = Decimal{number.units, number.scale};
-      if (number.scale < 0 || number.scale > max_scale) left[count++] = row;
+// Reads short numbers that share a scale, as most columns hold. Returns false on meeting any other.
+bool ParseNarrow(Call& call, int max_scale) {
+  const Text* texts = call.arguments[0]->values<Text>();
+  const bool* has_text = call.arguments[0]->valid();
+  const auto [units, has_number] = call.out.WriteNarrow();
+  Bounds bounds;
+  int scale = -2;  // No number has that.
+  for (const uint16_t row : call.rows) {
+    has_number[row] = has_text[row];
+    if (!has_text[row]) continue;
+    const ShortNumber number = ParseShortNumber(texts[row]);
+    if (number.scale != scale) [[unlikely]] {
+      if (scale >= 0 || number.scale < 0 || number.scale > max_scale) return false;
+      scale = number.scale;
     }
-    call.rows = Rows(left).first(count);
-    others(call);
+    bounds.Add(units[row] = number.units);
+  }
+  call.out.SetScale(std::max(scale, 0), bounds);
+  return true;
+}
+
+// `parse` reads what the quick parser cannot.
+Kernel ShortNumbersOr(int max_scale, Maybe<Decimal> (*parse)(Call&, Text)) {
+  const Kernel wide = Each([=](Call& call, Text text) {
+    const ShortNumber number = ParseShortNumber(text);
+    const bool read = number.scale >= 0 && number.scale <= max_scale;
+    return read ? Decimal{number.units, number.scale} : parse(call, text);
+  });
+  return [=](Call& call) {
+    if (!ParseNarrow(call, max_scale)) wide(call);
   };
 }
 
@@ -115,9 +128,17 @@ Maybe<bool> ParseBoolean(Call& call, Text text) {
   return OrBad<bool>(call, text, {}, "is not true or false");
 }
 
-Maybe<Text> CheckDate(Call& call, Text text) {
-  return OrBad(call, text, IsIsoDate(text) ? Maybe<Text>(text) : std::nullopt,
-               "is not a date of the form YYYY-MM-DD");
+Maybe<int64_t> ReadDate(Call& call, Text text) {
+  const Maybe<int64_t> day = ParseDate(text);
+  return day ? day : OrBad(call, text, day, "is not a date of the form YYYY-MM-DD");
+}
+
+// The cell of a declared decimal(digits, places). Unlike a CAST, it rounds nothing.
+Maybe<Decimal> FitDeclared(Call& call, Decimal number, int64_t digits, int64_t places) {
+  if (number.Normalized().scale <= places && number.WholeDigits() <= digits - places) {
+    return number.Rounded(places);
+  }
+  return call.Bad(fmt::format("does not fit decimal({}, {})", digits, places));
 }
 
 // Hadoop's, which Bytes.vintToBytes writes too.
@@ -149,28 +170,28 @@ struct ParseWithFormat {
 
 std::vector<Function> Decoders() {
   std::vector<Function> all = IntegerDecoders(std::make_index_sequence<kIntegerForms.size()>());
-  all.insert(all.end(),
-             {
-                 RealDecoder<double, false>("double"),
-                 RealDecoder<float, false>("float"),
-                 RealDecoder<double, true>("double_le"),
-                 RealDecoder<float, true>("float_le"),
-                 {"to_boolean", {kBytes}, kBoolean, Each(ReadBoolean)},
-                 {"to_bigdecimal", {kBytes}, kExact, Each(ReadBigDecimal)},
-                 {"_exact", {kText}, kExact, ShortNumbersOr(INT32_MAX, Each(ParseExact))},
-                 {"_integer", {kText}, kExact, ShortNumbersOr(0, Each(ParseInteger))},
-                 {"_real", {kText}, kReal, Each([](Call& call, Text text) {
-                    return OrBad(call, text, ParseDouble(text), "is not a number");
-                  })},
-                 {"_boolean", {kText}, kBoolean, Each(ParseBoolean)},
-                 {"_date", {kText}, kDate, Each(CheckDate)},
-                 {"_time", {kText}, kClock, Each([](Call& call, Text text) {
-                    return OrBad(call, text, ParseTime(text),
-                                 "is not a time of the form YYYY-MM-DD HH:MM:SS");
-                  })},
-                 {"strptime", {kText, kText}, kClock, Each(ParseWithFormat())},
-                 {"to_vlong", {kBytes}, kExact, Each(ReadVLong)},
-             });
+  all.insert(all.end(), {
+                            RealDecoder<double, false>("double"),
+                            RealDecoder<float, false>("float"),
+                            RealDecoder<double, true>("double_le"),
+                            RealDecoder<float, true>("float_le"),
+                            {"to_boolean", {kBytes}, kBoolean, Each(ReadBoolean)},
+                            {"to_bigdecimal", {kBytes}, kExact, Each(ReadBigDecimal)},
+                            {"_exact", {kText}, kExact, ShortNumbersOr(INT32_MAX, ParseExact)},
+                            {"_integer", {kText}, kExact, ShortNumbersOr(0, ParseInteger)},
+                            {"_real", {kText}, kReal, Each([](Call& call, Text text) {
+                               return OrBad(call, text, ParseDouble(text), "is not a number");
+                             })},
+                            {"_boolean", {kText}, kBoolean, Each(ParseBoolean)},
+                            {"_date", {kText}, kDate, Each(ReadDate)},
+                            {"_declared", {kExact, kExact, kExact}, kExact, Each(FitDeclared)},
+                            {"_time", {kText}, kClock, Each([](Call& call, Text text) {
+                               return OrBad(call, text, ParseTime(text),
+                                            "is not a time of the form YYYY-MM-DD HH:MM:SS");
+                             })},
+                            {"strptime", {kText, kText}, kClock, Each(ParseWithFormat())},
+                            {"to_vlong", {kBytes}, kExact, Each(ReadVLong)},
+                        });
   return all;
 }
 

@@ -33,67 +33,100 @@ std::nullopt_t WrongSize(Call& call, Text bytes, Text form);
 // Throws kInvalid past the limit of text that a function makes.
 void CheckTextSize(size_t size);
 
-// An int64_t stands for a whole number, and is held within 2^62 so that sums of two cannot wrap.
-template <class T>
-using Stored = std::conditional_t<std::is_same_v<T, int64_t>, Decimal, T>;
-
 int64_t WholeNumber(const Decimal& number);
 
+// Gives a lambda the rows of one argument.
 template <class T>
-[[gnu::always_inline]] inline T Argument(const Stored<T>& value) {
-  if constexpr (std::is_same_v<T, int64_t>) {
-    const bool plain =
-        value.scale == 0 && value.units > INT64_MIN / 2 && value.units < INT64_MAX / 2;
-    return plain ? static_cast<int64_t>(value.units) : WholeNumber(value);
-  } else {
-    return value;
-  }
-}
-
-template <class T>
-struct Result {
-  using Value = Stored<T>;
-  [[gnu::always_inline]] static bool Put(Call&, const T& value, Value& out) {
-    out = Value{value};
-    return true;
-  }
+struct Argument {
+  explicit Argument(const Vector& vector) : values(vector.values<T>()) {}
+  T operator[](uint16_t row) const { return values[row]; }
+  const T* values;
 };
 
 template <>
-struct Result<std::string> {
-  using Value = Text;
-  static bool Put(Call& call, const std::string& value, Text& out) {
+struct Argument<Decimal> {
+  explicit Argument(const Vector& vector)
+      : narrow(vector.narrow()), wide(narrow == nullptr ? vector.values<Decimal>() : nullptr) {}
+  Decimal operator[](uint16_t row) const {
+    return narrow != nullptr ? Decimal{narrow->units[row], narrow->scale} : wide[row];
+  }
+  const Narrow* narrow;
+  const Decimal* wide;
+};
+
+// An int64_t stands for a whole number, and is held within 2^62 so that sums of two cannot wrap.
+template <>
+struct Argument<int64_t> {
+  explicit Argument(const Vector& vector) : numbers(vector) {
+    const Narrow* narrow = numbers.narrow;
+    if (narrow != nullptr && narrow->scale == 0 && narrow->bounds.magnitude() < INT64_MAX / 2) {
+      whole = narrow->units;
+    }
+  }
+  int64_t operator[](uint16_t row) const {
+    return whole != nullptr ? whole[row] : WholeNumber(numbers[row]);
+  }
+  Argument<Decimal> numbers;
+  const int64_t* whole = nullptr;
+};
+
+// Stores what a lambda returns. Put() says whether that was a value.
+template <class T>
+struct Result {
+  explicit Result(Call& call) : slots(call.out.Write<T>()) {}
+  [[gnu::always_inline]] bool Put(Call&, uint16_t row, const T& value) {
+    slots.values[row] = value;
+    return true;
+  }
+  static void Finish(Call& call) { call.out.TryNarrow(call.rows); }
+  Slots<T> slots;
+};
+
+template <>
+struct Result<int64_t> {
+  explicit Result(Call& call) : slots(call.out.WriteNarrow()) {}
+  [[gnu::always_inline]] bool Put(Call&, uint16_t row, int64_t value) {
+    bounds.Add(slots.values[row] = value);
+    return true;
+  }
+  void Finish(Call& call) const { call.out.SetScale(0, bounds); }
+  Slots<int64_t> slots;
+  Bounds bounds;
+};
+
+template <>
+struct Result<std::string> : Result<Text> {
+  using Result<Text>::Result;
+  bool Put(Call& call, uint16_t row, const std::string& value) {
     CheckTextSize(value.size());
     Allowance::CheckText(call.text.used_bytes() + value.size());
-    out = call.text.Copy(value);
-    return true;
+    return Result<Text>::Put(call, row, call.text.Copy(value));
   }
 };
 
 template <class T>
-struct Result<Maybe<T>> {
-  using Value = typename Result<T>::Value;
-  [[gnu::always_inline]] static bool Put(Call& call, const Maybe<T>& value, Value& out) {
-    return value && Result<T>::Put(call, *value, out);
+struct Result<Maybe<T>> : Result<T> {
+  explicit Result(Call& call) : Result<T>(call) {}
+  [[gnu::always_inline]] bool Put(Call& call, uint16_t row, const Maybe<T>& value) {
+    return value && Result<T>::Put(call, row, *value);
   }
 };
 
 template <class Returned, class... Arguments, size_t... kAt>
 void RunOnRows(Call& call, auto& work, std::index_sequence<kAt...>) {
-  const std::tuple values{call.arguments[kAt]->template values<Stored<Arguments>>().data()...};
-  const std::array valid{call.arguments[kAt]->valid().data()...};
-  auto& results = call.out.values<typename Result<Returned>::Value>();
-  auto& has_result = call.out.valid();
+  const std::tuple values{Argument<Arguments>(*call.arguments[kAt])...};
+  const std::array valid{call.arguments[kAt]->valid()...};
+  Result<Returned> results(call);
+  bool* const has_result = results.slots.valid;
   for (const uint16_t row : call.rows) {
-    has_result[row] =
-        (valid[kAt][row] && ...) &&
-        Result<Returned>::Put(call, work(call, Argument<Arguments>(std::get<kAt>(values)[row])...),
-                              results[row]);
+    has_result[row] = (valid[kAt][row] && ...) &&
+                      results.Put(call, row, work(call, std::get<kAt>(values)[row]...));
     if (!has_result[row] && !call.problem.empty()) [[unlikely]] {
       call.refuse(row, call.problem);
       call.problem.clear();
     }
   }
+  results.Finish(call);
 }
 
 template <class Work, class Returned, class... Arguments>

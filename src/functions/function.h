@@ -18,7 +18,7 @@ using enum Type;
 
 // One function's work on one batch.
 struct Call {
-  std::span<const Vector* const> arguments;
+  Columns arguments;
   Rows rows;
   Vector& out;
   Arena& text;  // It lasts as long as the batch.

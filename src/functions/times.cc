@@ -136,9 +136,11 @@ struct PrintWithFormat {
   }
 };
 
-Maybe<std::string> MakeDate(Call& call, int64_t year, int64_t month, int64_t day) {
-  std::string text = fmt::format("{:04}-{:02}-{:02}", year, month, day);
-  if (IsIsoDate(text)) return text;
+int64_t Midnight(int64_t time) { return FloorDivide(time, kDay) * kDay; }
+
+Maybe<int64_t> MakeDate(Call& call, int64_t year, int64_t month, int64_t day) {
+  const std::string text = fmt::format("{:04}-{:02}-{:02}", year, month, day);
+  if (const Maybe<int64_t> date = ParseDate(text)) return date;
   return call.Bad(fmt::format("gives {}, which is not a date", text));
 }
 
@@ -180,10 +182,11 @@ std::vector<Function> TimeFunctions() {
       {"make_date", {kExact, kExact, kExact}, kDate, Each(MakeDate)},
       {"strftime", {kAnyTime, kText}, kText, Each(PrintWithFormat())},
       {"months_between", {kAnyTime, kAnyTime}, kReal, Each(MonthsBetween)},
-      {"last_day", {kAnyTime}, kDate, Each([](int64_t time) { return FormatDate(LastDay(time)); })},
+      {"last_day", {kAnyTime}, kDate, Each([](int64_t time) { return Midnight(LastDay(time)); })},
       {"_whole_units", {kText, kAnyTime, kAnyTime}, kExact, Each(WholeUnits)},
       {"_bucket", {kExact, kAnyTime}, kAnyTime, Each(Bucket)},
-      {"_date_of", {kAnyTime}, kDate, Each(FormatDate)},
+      {"_date_of", {kAnyTime}, kDate, Each(Midnight)},
+      {"_date_text", {kDate}, kText, Each(FormatDate)},
       {"_time_text", {kAnyTime}, kText, Each(FormatTime)},
       {"_add_months", {kAnyTime, kExact}, kAnyTime, Each(AddMonths)},
       {"_add_time", {kAnyTime, kExact}, kAnyTime, Each([](int64_t time, Decimal span) {

@@ -170,20 +170,21 @@ size_t ProveShim(Session& session, const pb::TableDescriptor& wanted) {
   return Prove(session, WithoutPlugins(wanted));
 }
 
-size_t Attach(Session& session, const std::string& table, const Attachment& attachment) {
+size_t Attach(Session& session, const std::string& table, const AttachOptions& options) {
+  const std::string jar = JarUri(options.jar);
   const auto attach = [&](pb::TableDescriptor& descriptor) {
     if (Indexes indexes = IndexesOf(descriptor); !ShimJar(descriptor) && !indexes.empty()) {
       // The shim was taken off by other means, so they have missed writes.
       for (auto& index : indexes) index.set_state(harrow::pb::Index::RETIRED);
       SetIndexes(descriptor, indexes);
     }
-    if (ShimJar(descriptor) != attachment.jar) SetShim(descriptor, attachment.jar);
-    if (attachment.aggregate_service) SetAggregateService(descriptor);
+    if (ShimJar(descriptor) != jar) SetShim(descriptor, jar);
+    if (options.aggregate_service) SetAggregateService(descriptor);
   };
   pb::TableDescriptor wanted = RequireDescriptor(session, table);
   attach(wanted);
   const size_t servers = ProveShim(session, wanted);
-  if (attachment.dry_run) return servers;
+  if (options.dry_run) return servers;
   Alter(session, table, attach);
   for (const auto& index : IndexesOf(wanted)) ForbidSplits(session, index);
   return servers;

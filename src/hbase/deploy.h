@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "harrow/tables.h"
 #include "hbase/alteration.h"
 
 namespace harrow::hbase {
@@ -12,16 +13,10 @@ void RequireShim(const pb::TableDescriptor& table, std::string_view purpose);
 // Servers would resolve a relative path against a folder of their own.
 std::string JarUri(const std::string& jar);
 
-struct Attachment {
-  std::string jar;
-  bool aggregate_service = false;
-  bool dry_run = false;
-};
-
 // Proves on a scratch table that every server can load the shim, from `jar` or else from its class
 // path. Then, unless it is a dry run, names the shim in the table's descriptor.
 // Returns the number of servers that were tried.
-size_t Attach(Session& session, const std::string& table, const Attachment& attachment);
+size_t Attach(Session& session, const std::string& table, const AttachOptions& options);
 
 // The proof alone, for a descriptor that is to be given the shim. Throws if it fails.
 size_t ProveShim(Session& session, const pb::TableDescriptor& wanted);

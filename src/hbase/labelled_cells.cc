@@ -2,6 +2,7 @@
 
 #include "base/escape.h"
 #include "base/value.h"
+#include "column/wire_form.h"
 #include "hbase/client_path.h"
 #include "protocol/wire.h"
 
@@ -59,18 +60,16 @@ std::set<DoomedCells::Place> DoomedCells::Find() {
       page = RunOnClient(session_, region, request);
     });
     left = Intersect(left, Complement({FromWire(page.covered())}));
-    for (ByteReader in(page.rows().values()); !in.empty();) {
-      const auto text = [&] { return std::string(std::get<std::string_view>(ReadValue(in))); };
-      Place cell{text(), text(), text(),
-                 static_cast<int64_t>(std::get<Decimal>(ReadValue(in)).units), false};
-      ReadValue(in);
+    ForEachCell(page.rows().batches(), [&](std::string_view family, const Cell& seen) {
+      Place cell{std::string(seen.row), std::string(family), std::string(seen.qualifier),
+                 seen.timestamp, false};
       for (const pb::Mutation& it :
            std::ranges::equal_range(deletes_, cell.row, {}, &pb::Mutation::row)) {
         const auto kind = MarkerFor(it, cell.family, cell.qualifier, cell.timestamp);
         cell.with_older = kind != kOneVersion;
         if (kind) found.insert(cell);
       }
-    }
+    });
   }
   return found;
 }

@@ -8,6 +8,7 @@
 
 #include "base/byte_reader.h"
 #include "client/read.h"
+#include "client/result_sink.h"
 #include "host/errors.h"
 #include "host/index_table.h"
 
@@ -29,8 +30,8 @@ std::optional<std::vector<KeyRange>> ReadProgress(Cluster& cluster, const pb::In
   });
   client::Stats unused;
   try {
-    client::ScanCells(*cluster.Open(IndexTableName(index)), KeyRange::Row(kProgressRow), 1,
-                      {.deadline = deadline}, unused, note);
+    note.Pour(*client::ScanCells(cluster.Open(IndexTableName(index)), KeyRange::Row(kProgressRow),
+                                 1, client::ReadOptions::Until(deadline), unused));
   } catch (const Error& error) {
     if (error.code() != Code::kNotFound) throw;
     return {};

@@ -4,6 +4,7 @@
 #include "base/escape.h"
 #include "base/sorter.h"
 #include "client/read.h"
+#include "client/result_sink.h"
 #include "client/statement.h"
 #include "host/index_table.h"
 
@@ -14,8 +15,8 @@ namespace {
 using StaleVisitor = std::function<void(const std::string&, int64_t)>;
 
 // A record's data is empty if a cell needs the entry, and is its timestamp if the index holds it.
-Verdict Compare(Sorter& entries, const StaleVisitor& visit) {
-  Verdict verdict;
+IndexCounts Compare(Sorter& entries, const StaleVisitor& visit) {
+  IndexCounts verdict;
   std::string entry;
   bool needed = false;
   std::optional<int64_t> held;
@@ -48,13 +49,14 @@ pb::Index ReadyGeneration(Cluster& cluster, const Target& target) {
 
 void ScanEntries(Cluster& cluster, const pb::Index& index, Deadline deadline, client::Stats& stats,
                  const std::function<void(const Row&)>& visit) {
-  client::RowVisitor visitor(visit);
-  client::ScanCells(*cluster.Open(IndexTableName(index)), {std::string(kEndOfValue), ""},
-                    UINT64_MAX, {.deadline = deadline}, stats, visitor);
+  const auto options = client::ReadOptions::Until(deadline);
+  client::RowVisitor(visit).Pour(*client::ScanCells(cluster.Open(IndexTableName(index)),
+                                                    {std::string(kEndOfValue), ""}, UINT64_MAX,
+                                                    options, stats));
 }
 
-Verdict Examine(Cluster& cluster, const pb::Index& index, const client::ReadOptions& options,
-                client::Stats& stats, const StaleVisitor& visit) {
+IndexCounts Examine(Cluster& cluster, const pb::Index& index, const client::ReadOptions& options,
+                    client::Stats& stats, const StaleVisitor& visit) {
   // The cells are read first, because an entry is written before its cell.
   Sorter entries(options.memory_bytes / 4);
   const std::vector<Value> column = {index.family(), index.qualifier()};
@@ -64,7 +66,7 @@ Verdict Examine(Cluster& cluster, const pb::Index& index, const client::ReadOpti
   client::RowVisitor need([&](const Row& cell) {
     entries.Add({MakeEntry(std::get<std::string>(cell[0]), std::get<std::string>(cell[1])), ""});
   });
-  client::RunStatement(cluster, std::move(select), options, stats, need);
+  need.Pour(*client::RunStatement(cluster, std::move(select), options, stats));
   ScanEntries(cluster, index, options.deadline, stats, [&](const Row& cell) {
     entries.Add({EntryCell::Join(std::get<std::string>(cell[0]), std::get<std::string>(cell[2])),
                  BigBytes<int64_t>(static_cast<int64_t>(std::get<Decimal>(cell[3]).units))});
@@ -89,8 +91,8 @@ void ShedInOrder(Cluster& cluster, const pb::Index& index, Sorter& by_row) {
 
 }  // namespace
 
-Verdict Verify(Cluster& cluster, const Target& target, const client::ReadOptions& options,
-               client::Stats& stats) {
+IndexCounts Verify(Cluster& cluster, const Target& target, const client::ReadOptions& options,
+                   client::Stats& stats) {
   return Examine(cluster, ReadyGeneration(cluster, target), options, stats,
                  [](const std::string&, int64_t) {});
 }
@@ -100,7 +102,7 @@ uint64_t Shed(Cluster& cluster, const Target& target, const client::ReadOptions&
   const pb::Index index = ReadyGeneration(cluster, target);
   cluster.Compact(IndexTableName(index));  // A marker hides one version, so leave no other.
   Sorter by_row(options.memory_bytes / 4);
-  const Verdict before =
+  const IndexCounts before =
       Examine(cluster, index, options, stats, [&](const std::string& entry, int64_t time) {
         by_row.Add({RowOfEntry(entry), BigBytes<int64_t>(time) + entry});
       });

@@ -1,6 +1,8 @@
 #include "load/column_type.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 
@@ -19,13 +21,20 @@ constexpr int64_t kMaxDecimalDigits = 30;
 
 bool IsNumeric(Kind kind) { return kind >= Schema::INTEGER && kind <= Schema::FLOAT; }
 
-bool Fits(std::string_view field, Kind kind) {
-  if (kind == Schema::DATE) return IsIsoDate(field);
-  if (kind == Schema::TIMESTAMP || kind == Schema::TIMESTAMPTZ) return ParseTime(field).has_value();
-  if (kind == Schema::FLOAT) return ParseDouble(field).has_value();
-  if (kind == Schema::TEXT) return true;
-  const std::optional<Decimal> number = Decimal::Parse(field);
-  return number && (kind == Schema::DECIMAL || number->scale == 0);
+Kind KindNamed(const std::string& name) {
+  const std::string upper = absl::AsciiStrToUpper(name);
+  if (upper == "INT" || upper == "BIGINT") return Schema::INTEGER;
+  if (upper == "DATETIME") return Schema::TIMESTAMP;
+  if (upper == "DOUBLE") return Schema::FLOAT;
+  if (upper == "VARCHAR" || upper == "STRING" || upper == "BYTES") return Schema::TEXT;
+  Kind kind = Schema::UNKNOWN;
+  if (!Schema::Kind_Parse(upper, &kind) || kind == Schema::UNKNOWN) {
+    Fail(Code::kUsage,
+         "{} is not a type: use integer, decimal, decimal(p,s), float, date, timestamp, "
+         "timestamptz, text or bytes",
+         Quote(name));
+  }
+  return kind;
 }
 
 }  // namespace
@@ -34,25 +43,72 @@ std::string KindName(Kind kind) {
   return absl::AsciiStrToLower(Schema::Kind_Name(kind == Schema::UNKNOWN ? Schema::TEXT : kind));
 }
 
-Kind KindNamed(const std::string& name) {
-  const std::string upper = absl::AsciiStrToUpper(name);
-  if (upper == "INT" || upper == "BIGINT") return Schema::INTEGER;
-  if (upper == "DATETIME") return Schema::TIMESTAMP;
-  if (upper == "DOUBLE") return Schema::FLOAT;
-  if (upper == "VARCHAR" || upper == "STRING") return Schema::TEXT;
-  Kind kind = Schema::UNKNOWN;
-  if (!Schema::Kind_Parse(upper, &kind) || kind == Schema::UNKNOWN) {
-    Fail(Code::kUsage,
-         "{} is not a type: use integer, decimal, float, date, timestamp, timestamptz or text",
-         Quote(name));
+Schema::Field TypeNamed(const std::string& name) {
+  static const RE2 kSized(R"((?i)decimal *\( *(\d{1,9}) *(?:, *(\d{1,9}) *)?\))");
+  Schema::Field type;
+  uint32_t precision = 0;
+  std::string scale;
+  if (!RE2::FullMatch(name, kSized, &precision, &scale)) {
+    type.set_kind(KindNamed(name));
+    if (absl::EqualsIgnoreCase(name, "bytes")) type.set_bytes(true);
+    return type;
   }
-  return kind;
+  type.set_kind(Schema::DECIMAL);
+  type.set_fixed(true);
+  type.set_scale(scale.empty() ? 0 : std::stoi(scale));
+  if (precision < 1 || precision > Decimal::kMaxDigits || type.scale() > precision) {
+    Fail(Code::kUsage, "in decimal(p,s), p is from 1 to {} and s from 0 to p", Decimal::kMaxDigits);
+  }
+  type.set_whole_digits(precision - type.scale());
+  return type;
 }
 
-ColumnType::ColumnType(std::optional<Kind> declared, Kind saved)
-    : declared_(declared.has_value()),
-      saved_(saved != Schema::UNKNOWN),
-      kind_(declared.value_or(saved)) {}
+std::string NameOfType(const Schema::Field& field) {
+  if (field.fixed()) {
+    return fmt::format("decimal({},{})", field.whole_digits() + field.scale(), field.scale());
+  }
+  return field.bytes() && field.given() ? "bytes" : KindName(field.kind());
+}
+
+ColumnType::ColumnType(const Schema::Field* declared, const Schema::Field& saved)
+    : first_(declared != nullptr ? *declared : saved),
+      declared_(declared != nullptr || saved.fixed()),
+      saved_(saved.kind() != Schema::UNKNOWN),
+      kind_(first_.kind()) {}
+
+std::string ColumnType::name() const {
+  return first_.fixed() ? NameOfType(first_) : KindName(kind());
+}
+
+void ColumnType::SaveTo(Schema::Field& field) const {
+  if (first_.fixed() || (kind() != Schema::INTEGER && kind() != Schema::DECIMAL)) {
+    field.clear_whole_digits();
+    field.clear_scale();
+  } else {
+    const auto most = [](int64_t saved, int64_t seen) {
+      return std::min<int64_t>(std::max(saved, seen), Decimal::kMaxDigits);
+    };
+    field.set_whole_digits(most(field.whole_digits(), whole_digits_));
+    field.set_scale(most(field.scale(), fraction_digits_));
+  }
+  field.clear_fixed();
+  if (first_.fixed()) field.MergeFrom(first_);
+  first_.bytes() ? field.set_bytes(true) : field.clear_bytes();
+}
+
+bool ColumnType::FitsDeclared(std::string_view field) {
+  if (kind_ == Schema::DATE) return IsIsoDate(field);
+  if (kind_ == Schema::TIMESTAMP || kind_ == Schema::TIMESTAMPTZ) {
+    return ParseTime(field).has_value();
+  }
+  if (kind_ == Schema::FLOAT) return ParseDouble(field).has_value();
+  const std::optional<Decimal> number = Decimal::Parse(field);
+  if (!number || (kind_ == Schema::INTEGER && number->scale > 0)) return false;
+  whole_digits_ = std::max<int64_t>(whole_digits_, number->WholeDigits());
+  fraction_digits_ = std::max<int64_t>(fraction_digits_, number->scale);
+  return !first_.fixed() || (whole_digits_ <= first_.whole_digits() &&
+                             std::cmp_less_equal(number->Normalized().scale, first_.scale()));
+}
 
 Kind ColumnType::Classify(std::string_view field) {
   if (const std::optional<Numeral> number = Numeral::Scan(field)) {
@@ -99,7 +155,8 @@ Kind ColumnType::kind() const {
 }
 
 bool ColumnType::Admit(std::string_view field) {
-  if (declared_ || kind_ == Schema::TEXT) return Fits(field, kind_);
+  if (kind_ == Schema::TEXT) return true;
+  if (declared_) return FitsDeclared(field);
   const Kind found = Classify(field);
   // A time with no offset could be in any zone, so it does not go with one that has an offset.
   const auto on_a_clock = [](Kind kind) {

@@ -13,25 +13,35 @@ using Kind = pb::Schema::Kind;
 
 std::string KindName(Kind kind);
 
-// Throws kUsage.
-Kind KindNamed(const std::string& name);
+// A type that the user has named: its kind, and any size. Throws kUsage.
+pb::Schema::Field TypeNamed(const std::string& name);
+
+// What to call the type of a field of a schema.
+std::string NameOfType(const pb::Schema::Field& field);
 
 // Works out the type of a column of a file, or holds it to one.
 class ColumnType {
  public:
   // A declared type is fixed. A saved one may only widen: from integer to decimal to float, or from
   // date to timestamp.
-  ColumnType(std::optional<Kind> declared, Kind saved);
+  ColumnType(const pb::Schema::Field* declared, const pb::Schema::Field& saved);
 
   // Takes a field that is not empty. Returns false if it does not fit.
   bool Admit(std::string_view field);
 
   Kind kind() const;
+  std::string name() const;
+
+  // Gives a field of a schema this type, and says how many digits its numbers have.
+  void SaveTo(pb::Schema::Field& field) const;
 
  private:
   Kind Classify(std::string_view field);
   Kind ClassifyNumber(std::string_view field, const Numeral& number);
 
+  bool FitsDeclared(std::string_view field);
+
+  pb::Schema::Field first_;  // As it was declared or saved.
   bool declared_;
   bool saved_;
   Kind kind_;

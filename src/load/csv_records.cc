@@ -10,13 +10,21 @@
 
 namespace harrow::load {
 
-CsvRecords::CsvRecords(std::unique_ptr<TextFile> file, const FileOptions& options,
+namespace {
+
+std::optional<Quoting> GivenQuoting(const InputFile& options) {
+  if (!options.quoting.empty()) return QuotingNamed(options.quoting);
+  return options.escaped ? std::optional(Quoting::kDoubled) : std::nullopt;
+}
+
+}  // namespace
+
+CsvRecords::CsvRecords(std::unique_ptr<TextFile> file, const InputFile& options,
                        const std::vector<std::string>& expected)
     : Records(std::move(file), options),
-      own_output_(options.escapes == Escapes::kUndo),
+      own_output_(options.escaped),
       dialect_(FindDialect(expected)),
-      quoting_(own_output_ ? options.quoting.value_or(Quoting::kDoubled) : options.quoting,
-               dialect_.separator) {
+      quoting_(GivenQuoting(options), dialect_.separator) {
   dialect_.quoting = quoting_.likeliest();
   if (options.columns.empty() || options.header_line > 0) {
     ReadHeader(expected);

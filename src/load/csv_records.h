@@ -9,7 +9,7 @@ namespace harrow::load {
 
 class CsvRecords : public Records {
  public:
-  CsvRecords(std::unique_ptr<TextFile> file, const FileOptions& options,
+  CsvRecords(std::unique_ptr<TextFile> file, const InputFile& options,
              const std::vector<std::string>& expected);
 
   bool HasHeader() const override { return true; }

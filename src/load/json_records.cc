@@ -67,7 +67,7 @@ class JsonRecords::Reader : public rapidjson::BaseReaderHandler<rapidjson::UTF8<
   size_t start_ = 0;
 };
 
-JsonRecords::JsonRecords(std::unique_ptr<TextFile> file, const FileOptions& options)
+JsonRecords::JsonRecords(std::unique_ptr<TextFile> file, const InputFile& options)
     : Records(std::move(file), options) {
   first_waits_ = ReadObject();
 }
@@ -104,7 +104,7 @@ bool JsonRecords::Read(Fields& fields) {
   if (!std::exchange(first_waits_, false) && !ReadObject()) return false;
   fields.clear();
   for (const std::optional<std::string>& value : values_) {
-    const bool null = !value || (value->empty() && options_.escapes != Escapes::kUndo);
+    const bool null = !value || (value->empty() && !options_.escaped);
     fields.push_back(null ? std::string_view() : *value);
   }
   return true;

@@ -10,7 +10,7 @@ namespace harrow::load {
 class JsonRecords : public Records {
  public:
   // The columns are then those of the first object.
-  JsonRecords(std::unique_ptr<TextFile> file, const FileOptions& options);
+  JsonRecords(std::unique_ptr<TextFile> file, const InputFile& options);
 
   bool HasHeader() const override { return false; }
   char Separator() const override { return 0; }

@@ -11,8 +11,8 @@ namespace harrow::load {
 namespace {
 
 std::unique_ptr<Table> OpenIfPresent(Cluster& cluster, const Loading& loading) {
-  if (loading.replace) cluster.Recover(loading.table);
-  for (bool recovered = loading.replace || loading.append;; recovered = true) {
+  if (loading.replace()) cluster.Recover(loading.table);
+  for (bool recovered = loading.replace() || loading.append();; recovered = true) {
     try {
       return cluster.Open(loading.table);
     } catch (const Error& error) {
@@ -32,22 +32,36 @@ void PrepareToJoin(const Loading& loading, Table& existing, bool edges) {
   }
   const auto holds = [&](const pb::Request& part) {
     return (!part.families().empty() || existing.info().families.empty()) &&
-           client::HasRows(existing, {.deadline = loading.deadline}, part);
+           client::HasRows(existing, client::ReadOptions::Until(loading.deadline), part);
   };
   const std::string_view noun = edges ? "edges" : "rows";
-  if (loading.replace && !others.families().empty() && holds(others)) {
+  if (loading.replace() && !others.families().empty() && holds(others)) {
     Fail(Code::kInvalid,
          "--replace would also remove the family {}; `harrow purge` empties only the families "
          "that you name",
          Quote(others.families(0)));
   }
-  if (loading.replace && loading.confirm) {
+  if (loading.replace() && loading.confirm) {
     loading.confirm(fmt::format("replace all {} of {}", noun, Quote(loading.table)));
   }
-  if (!loading.replace && !loading.append && holds(own)) {
+  if (!loading.replace() && !loading.append() && holds(own)) {
     Fail(Code::kInvalid, "table {} already holds {}; add --append or --replace",
          Quote(loading.table), noun);
   }
+}
+
+// Reads the names of the layout's types and forms.
+StagingOptions StagingFor(const RowLayout& layout) {
+  if (layout.decimal_mark && layout.decimal_mark != '.' && layout.decimal_mark != ',') {
+    Fail(Code::kInvalid, "the decimal mark is a point or a comma");
+  }
+  StagingOptions staging{
+      {.decimal_mark = layout.decimal_mark.value_or(0), .date_format = layout.date_format},
+      layout.family,
+      layout.key};
+  for (const auto& [column, type] : layout.types) staging.types[column] = TypeNamed(type);
+  for (const auto& [column, form] : layout.binary) staging.binary[column] = &BinaryFormNamed(form);
+  return staging;
 }
 
 // ImportTsv lists columns as HBASE_ROW_KEY,family:qualifier,...
@@ -73,8 +87,9 @@ void TakeImportTsvColumns(std::vector<std::string>& columns, StagingOptions& sta
 
 }  // namespace
 
-uint64_t LoadRows(Cluster& cluster, const Loading& loading, StagingOptions staging) {
-  FileOptions file = loading.file;
+uint64_t LoadRows(Cluster& cluster, const Loading& loading, const RowLayout& layout) {
+  StagingOptions staging = StagingFor(layout);
+  InputFile file = loading.file;
   TakeImportTsvColumns(file.columns, staging);
   if (!staging.date_format.empty()) CheckTimeFormat(staging.date_format, FormatUse::kParse);
   const std::unique_ptr<Table> existing = OpenIfPresent(cluster, loading);
@@ -85,7 +100,7 @@ uint64_t LoadRows(Cluster& cluster, const Loading& loading, StagingOptions stagi
   CheckFamilyName(staging.family);
   if (!families.empty()) CheckFamily(existing->info(), staging.family);
   if (existing) PrepareToJoin(loading, *existing, false);
-  if (existing && loading.append) staging.saved = existing->info().schema;
+  if (existing && loading.append()) staging.saved = existing->info().schema;
 
   StagedFile staged(file, staging);
   pb::Schema schema = staged.schema();
@@ -93,18 +108,18 @@ uint64_t LoadRows(Cluster& cluster, const Loading& loading, StagingOptions stagi
   const std::string declaration = DeclareBinary(loading.table, saved, staging, staged.columns());
   if (!declaration.empty()) schema.set_declaration(declaration);
   cluster.Load(loading.table,
-               {staging.family, schema, loading.replace,
+               {staging.family, schema, loading.replace(),
                 std::bind_front(&StagedFile::ForEachRow, &staged), declaration == saved});
   return staged.rows();
 }
 
-uint64_t LoadEdges(Cluster& cluster, const Loading& loading, const EdgeColumns& columns) {
+uint64_t LoadEdges(Cluster& cluster, const Loading& loading, const EdgeLayout& columns) {
   const std::unique_ptr<Table> existing = OpenIfPresent(cluster, loading);
   if (existing) PrepareToJoin(loading, *existing, true);
   StagedEdges staged(loading.file, columns);
   cluster.Load(loading.table,
                {std::string(walk::kEdgeFamily), existing ? existing->info().schema : pb::Schema(),
-                loading.replace, std::bind_front(&StagedEdges::ForEachRow, &staged), true});
+                loading.replace(), std::bind_front(&StagedEdges::ForEachRow, &staged), true});
   return staged.edges();
 }
 

@@ -10,16 +10,17 @@ namespace harrow::load {
 
 struct Loading {
   std::string table;
-  FileOptions file = {};
-  bool append = false;
-  bool replace = false;
+  InputFile file = {};
   Deadline deadline = {};
   // Is told what would be removed, and throws to prevent it.
   std::function<void(const std::string&)> confirm = {};
+
+  bool append() const { return file.mode == FileOptions::Mode::kAppend; }
+  bool replace() const { return file.mode == FileOptions::Mode::kReplace; }
 };
 
 // Each returns how many it has loaded.
-uint64_t LoadRows(Cluster& cluster, const Loading& loading, StagingOptions staging);
-uint64_t LoadEdges(Cluster& cluster, const Loading& loading, const EdgeColumns& columns);
+uint64_t LoadRows(Cluster& cluster, const Loading& loading, const RowLayout& layout);
+uint64_t LoadEdges(Cluster& cluster, const Loading& loading, const EdgeLayout& columns);
 
 }  // namespace harrow::load

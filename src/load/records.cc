@@ -9,13 +9,14 @@
 
 namespace harrow::load {
 
-std::unique_ptr<Records> Records::Open(const FileOptions& options,
+std::unique_ptr<Records> Records::Open(const InputFile& options,
                                        const std::vector<std::string>& expected) {
   auto file = std::make_unique<TextFile>(options.path, options.encoding);
   file->SkipToLine(options.header_line);
   file->BeginRecord();
   const auto starts_with = [&](const char* pattern) {
-    return !options.separator && !options.quoting && RE2::PartialMatch(file->ahead(), pattern);
+    return !options.separator && options.quoting.empty() &&
+           RE2::PartialMatch(file->ahead(), pattern);
   };
   if (starts_with(R"(^\s*\[\s*\{\s*")")) {
     file->Refuse("this is a JSON array; `jq -c '.[]'` gives it one object on each line");
@@ -50,11 +51,11 @@ size_t Records::Position(const std::string& column) const {
 }
 
 void Records::UndoEscapes(Fields& fields) {
-  if (options_.escapes == Escapes::kKeep) return;
+  if (options_.raw_formulas) return;
   unescaped_.clear();
   for (std::string_view& field : fields) {
     if (HasHeader() && print::HasFormulaEscape(field)) {
-      if (options_.escapes == Escapes::kRefuse) {
+      if (!options_.escaped) {
         file_->Refuse(fmt::format(
             "{} may be a formula that `--format csv` has escaped; --escaped takes the ' off, and "
             "--raw-formulas keeps it",
@@ -62,7 +63,7 @@ void Records::UndoEscapes(Fields& fields) {
       }
       field.remove_prefix(1);
     }
-    if (options_.escapes == Escapes::kUndo && field.find('\\') != std::string_view::npos) {
+    if (options_.escaped && field.find('\\') != std::string_view::npos) {
       field = unescaped_.emplace_back(Unescape(field));
     }
   }
@@ -74,7 +75,7 @@ bool Records::SkipsAsTotals(const Fields& fields) {
            file_->ahead().find_first_not_of("\r\n\t ,;|\"") == std::string_view::npos;
   };
   if (!totals_.IsTotals(fields, is_last)) return false;
-  if (options_.totals == Totals::kRefuse) {
+  if (options_.totals == FileOptions::Totals::kRefuse) {
     file_->Refuse(
         "it looks like a row of totals, which every sum would count again; --totals skip leaves it "
         "out, and --totals keep loads it");
@@ -89,8 +90,8 @@ bool Records::Next(Fields& fields) {
   }
   // Harrow's own output is data throughout.
   const bool may_have_totals =
-      options_.totals == Totals::kSkip ||
-      (options_.totals == Totals::kRefuse && options_.escapes != Escapes::kUndo);
+      options_.totals == FileOptions::Totals::kSkip ||
+      (options_.totals == FileOptions::Totals::kRefuse && !options_.escaped);
   while (Read(fields)) {
     UndoEscapes(fields);
     for (const std::string& null : options_.nulls) {

@@ -9,37 +9,26 @@
 #include <vector>
 
 #include "base/progress.h"
+#include "harrow/tables.h"
 #include "load/csv_splitter.h"
 #include "load/text_file.h"
 #include "load/totals.h"
 
 namespace harrow::load {
 
-// What to do with a field that `--format csv` may have escaped, and with a row of totals.
-enum class Escapes { kRefuse, kUndo, kKeep };
-enum class Totals { kRefuse, kSkip, kKeep };
-
-struct FileOptions {
+// A file to load, and how to read it.
+struct InputFile : FileOptions {
   std::string path;
-  std::string encoding;
-  std::optional<char> separator;
-  uint64_t header_line = 0;  // 0: find it.
-  std::vector<std::string> nulls;
   // Is told what was assumed, or looks wrong.
   std::function<void(std::string_view)> note;
   ProgressWatch watch = {};
-  std::vector<std::string> columns =
-      {};  // Names for a file with no header, or in place of its own.
-  std::optional<Quoting> quoting = {};
-  Escapes escapes = Escapes::kRefuse;
-  Totals totals = Totals::kRefuse;
 };
 
 inline bool CanSeparate(char c) {
   return static_cast<uint8_t>(c) < 128 && c != '"' && c != '\r' && c != '\n';
 }
 
-// A field that is NULL has no data(). Only Harrow's own output, under Escapes::kUndo, has empty
+// A field that is NULL has no data(). Only Harrow's own output, with `escaped`, has empty
 // text that is not NULL.
 inline bool IsNull(std::string_view field) { return field.data() == nullptr; }
 
@@ -49,12 +38,12 @@ class Records {
   using Fields = std::vector<std::string_view>;
 
   // The `expected` columns help to tell a header from a title.
-  static std::unique_ptr<Records> Open(const FileOptions& options,
+  static std::unique_ptr<Records> Open(const InputFile& options,
                                        const std::vector<std::string>& expected);
   virtual ~Records() = default;
 
   const TextFile& file() const { return *file_; }
-  const FileOptions& options() const { return options_; }
+  const InputFile& options() const { return options_; }
 
   // Some may be empty. A record of JSON may add to them.
   const std::vector<std::string>& columns() const { return columns_; }
@@ -73,7 +62,7 @@ class Records {
   virtual char Separator() const = 0;  // 0 if there is none.
 
  protected:
-  Records(std::unique_ptr<TextFile> file, const FileOptions& options)
+  Records(std::unique_ptr<TextFile> file, const InputFile& options)
       : file_(std::move(file)), options_(options) {}
 
   virtual bool Read(Fields& fields) = 0;
@@ -82,7 +71,7 @@ class Records {
   void UndoEscapes(Fields& fields);
 
   std::unique_ptr<TextFile> file_;
-  FileOptions options_;
+  InputFile options_;
 
  private:
   bool SkipsAsTotals(const Fields& fields);

@@ -1,5 +1,7 @@
 #include "load/staged_column.h"
 
+#include <simdjson.h>
+
 #include "base/escape.h"
 #include "sql/tokens.h"
 
@@ -8,21 +10,23 @@ namespace {
 
 const Notation kCommas{','};
 
-ColumnType TypeFor(const std::string& name, const ColumnOptions& options, Kind saved) {
+ColumnType TypeFor(const std::string& name, const ColumnOptions& options,
+                   const pb::Schema::Field& saved) {
   const auto declared = options.types.find(name);
-  if (declared != options.types.end()) return {declared->second, saved};
-  return {std::nullopt, options.binary.contains(name) ? pb::Schema::UNKNOWN : saved};
+  if (declared != options.types.end()) return {&declared->second, saved};
+  return {nullptr, options.binary.contains(name) ? pb::Schema::Field() : saved};
 }
 
 }  // namespace
 
 StagedColumn::StagedColumn(const TextFile& file, std::string name, const ColumnOptions& options,
-                           Kind saved, bool in_key, bool own_output)
+                           const pb::Schema::Field& saved, bool in_key, bool own_output)
     : file_(file),
       options_(options),
       name_(std::move(name)),
       first_type_(TypeFor(name_, options, saved)),
       type_(first_type_),
+      own_output_(own_output),
       may_have_marks_(!in_key && !own_output && type_.kind() != pb::Schema::TEXT) {
   if (options.binary.contains(name_)) form_ = options.binary.at(name_);
   doubtful_ = form_ != nullptr;
@@ -37,7 +41,16 @@ Kind StagedColumn::kind() const {
   return form_ != nullptr || only_marks ? pb::Schema::TEXT : type_.kind();
 }
 
+void StagedColumn::SaveType(pb::Schema::Field& field) const {
+  const bool given = options_.types.contains(name_) || (field.given() && field.kind() == kind());
+  (form_ != nullptr ? ColumnType(nullptr, {}) : type_).SaveTo(field);
+  given ? field.set_given(true) : field.clear_given();
+  field.set_kind(kind());
+  if (any_bytes_) field.set_bytes(true);
+}
+
 void StagedColumn::See(std::string_view field) {
+  any_bytes_ = any_bytes_ || (own_output_ && !simdjson::validate_utf8(field));
   if (may_have_marks_ && MarkOf(field) != MissingMark::kNone) {
     // NaN is a value of a column that is known to be floating point.
     const bool real = first_type_.kind() == pb::Schema::FLOAT ||
@@ -78,7 +91,7 @@ bool StagedColumn::Asked(const Notation& notation) const {
          notation == Notation{.date_format = options_.date_format};
 }
 
-StagedColumn::Marks StagedColumn::ChooseNotation(bool semicolons, const FileOptions& options) {
+StagedColumn::Marks StagedColumn::ChooseNotation(bool semicolons, const InputFile& options) {
   if (!watch_) return Marks::kOther;
   const auto note = [&](const Reading& where, const std::string& text) {
     options.note(fmt::format("line {}: column {} {}", where.line, Quote(name_), text));
@@ -110,7 +123,7 @@ StagedColumn::Marks StagedColumn::ChooseNotation(bool semicolons, const FileOpti
 }
 
 // Among numbers or dates, a mark stands for a value that is missing. Among text, it is text.
-void StagedColumn::SettleMarks(const FileOptions& options) {
+void StagedColumn::SettleMarks(const InputFile& options) {
   marks_missing_ = form_ != nullptr || notation_ || kind() != pb::Schema::TEXT;
   for (const auto& [mark, line] : marks_) {
     if (!marks_missing_) continue;
@@ -136,7 +149,7 @@ void StagedColumn::RefuseMarkInText(std::string_view mark, std::string_view why)
 }
 
 void StagedColumn::Settle(std::span<StagedColumn> columns, char separator,
-                          const FileOptions& options) {
+                          const InputFile& options) {
   std::map<Marks, const StagedColumn*> found;
   for (StagedColumn& column : columns) {
     found.emplace(column.ChooseNotation(separator == ';', options), &column);
@@ -166,7 +179,7 @@ void StagedColumn::Settle(std::span<StagedColumn> columns, char separator,
 void StagedColumn::RefuseType(std::string_view field, uint64_t line) const {
   file_.Refuse(line, fmt::format("column {} is of type {}, but {} is not{}; --type {}=text makes "
                                  "it text",
-                                 Quote(name_), KindName(type_.kind()), Quote(field),
+                                 Quote(name_), type_.name(), Quote(field),
                                  notation_ ? "" : Advice(), Escape(name_)));
 }
 

@@ -27,7 +27,7 @@ struct SortedEdge {
 
 }  // namespace
 
-StagedEdges::StagedEdges(const FileOptions& file, const EdgeColumns& columns)
+StagedEdges::StagedEdges(const InputFile& file, const EdgeLayout& columns)
     : records_(Records::Open(file, {columns.from, columns.to})) {
   const auto position = [&](const std::optional<std::string>& column) {
     return column ? std::optional(records_->Position(*column)) : std::nullopt;

@@ -9,19 +9,11 @@
 
 namespace harrow::load {
 
-struct EdgeColumns {
-  std::string from;
-  std::string to;
-  std::optional<std::string> label;
-  std::optional<std::string> value;
-  bool both_ways = false;
-};
-
 // A file of edges that has been read whole, checked and sorted. An edge that is repeated counts
 // once, and must have one value. Throws kInvalid naming the line.
 class StagedEdges {
  public:
-  StagedEdges(const FileOptions& file, const EdgeColumns& columns);
+  StagedEdges(const InputFile& file, const EdgeLayout& columns);
 
   uint64_t edges() const { return edges_; }
 

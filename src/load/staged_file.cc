@@ -29,7 +29,7 @@ std::vector<std::string> NamedColumns(const StagingOptions& options) {
 
 }  // namespace
 
-StagedFile::StagedFile(const FileOptions& file, StagingOptions options)
+StagedFile::StagedFile(const InputFile& file, StagingOptions options)
     : options_(std::move(options)),
       records_(Records::Open(file, NamedColumns(options_))),
       schema_(options_.saved.value_or(pb::Schema())),
@@ -53,12 +53,7 @@ StagedFile::StagedFile(const FileOptions& file, StagingOptions options)
   StagedColumn::Settle(columns_, records_->Separator(), file);
   CheckSorted();
   for (const StagedColumn& column : columns_) {
-    if (column.name().empty()) continue;
-    pb::Schema::Field& field = FieldOf(column.name());
-    const bool given =
-        options_.types.contains(column.name()) || (field.given() && field.kind() == column.kind());
-    given ? field.set_given(true) : field.clear_given();
-    field.set_kind(column.kind());
+    if (!column.name().empty()) column.SaveType(FieldOf(column.name()));
   }
   if (lone_quotes_line_ > 0 && columns_[0].kind() == pb::Schema::TEXT) {
     records_->file().Refuse(lone_quotes_line_,
@@ -70,9 +65,9 @@ StagedFile::StagedFile(const FileOptions& file, StagingOptions options)
 void StagedFile::AddNewColumns() {
   for (size_t i = columns_.size(); i < columns().size(); ++i) {
     const std::string& name = columns()[i];
-    columns_.emplace_back(
-        records_->file(), name, options_, name.empty() ? pb::Schema::UNKNOWN : FieldOf(name).kind(),
-        std::ranges::count(key_positions_, i) > 0, records_->options().escapes == Escapes::kUndo);
+    columns_.emplace_back(records_->file(), name, options_,
+                          name.empty() ? pb::Schema::Field() : FieldOf(name),
+                          std::ranges::count(key_positions_, i) > 0, records_->options().escaped);
   }
 }
 

@@ -24,7 +24,7 @@ struct StagingOptions : ColumnOptions {
 // written. Throws kInvalid naming the line.
 class StagedFile {
  public:
-  StagedFile(const FileOptions& file, StagingOptions options);
+  StagedFile(const InputFile& file, StagingOptions options);
 
   uint64_t rows() const { return rows_; }
   const std::vector<std::string>& columns() const { return records_->columns(); }

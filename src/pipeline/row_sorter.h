@@ -20,7 +20,8 @@ class RowSorter {
     std::optional<bool> numbers_by_value = {};
   };
 
-  // If it is `stable`, equal rows stay in the order that they came.
+  // If it is `stable`, equal rows stay in the order that they came. Only the first `wanted` rows
+  // are sure to be kept.
   RowSorter(std::vector<Key> keys, bool stable, size_t memory_bytes, uint64_t wanted)
       : keys_(std::move(keys)),
         censuses_(keys_.size()),
@@ -28,22 +29,24 @@ class RowSorter {
         sorter_(memory_bytes, wanted) {}
 
   // Keeps the first `kept` columns.
-  void Add(std::span<const Vector* const> columns, size_t kept, Rows rows) {
-    for (const uint16_t row : rows) {
-      key_.clear();
-      for (size_t i = 0; i < keys_.size(); ++i) AppendKey(i, columns[keys_[i].column]->Get(row));
-      if (stable_) AppendSortKey(key_, Decimal{count_++});
-      if (!sorter_.Wants(key_)) continue;
-      data_.clear();
-      for (const Vector* column : columns.first(kept)) AppendValue(data_, column->Get(row));
-      sorter_.Add({key_, data_});
-    }
-  }
+  void Add(Columns columns, size_t kept, Rows rows);
 
-  // Stops when `visit` returns false.
-  void ForEach(const std::function<bool(const Sorter::Record&)>& visit) {
-    Sorter::Merge(std::array{&sorter_}, visit);
-  }
+  // Reads the rows in order, after the last Add(). Of rows with equal keys it gives one.
+  class Reader {
+   public:
+    explicit Reader(RowSorter& rows)
+        : records_(std::array{&rows.sorter_}), all_differ_(rows.stable_) {}
+
+    // Fills the first rows of `out`, at most `wanted`, which are valid until the next call. Returns
+    // how many, or 0 at the end.
+    size_t Read(uint64_t wanted, std::span<Vector> out);
+
+   private:
+    Sorter::Reader records_;
+    bool all_differ_;
+    std::optional<std::string> last_key_;
+    Arena text_;
+  };
 
   const Sorter& sorter() const { return sorter_; }
 
@@ -51,16 +54,8 @@ class RowSorter {
   const std::vector<functions::Census>& censuses() const { return censuses_; }
 
  private:
-  void AppendKey(size_t i, const ValueView& value) {
-    const auto* text = std::get_if<std::string_view>(&value);
-    const std::optional<bool> by_value = text != nullptr ? keys_[i].numbers_by_value : std::nullopt;
-    if (by_value.has_value()) censuses_[i].Add(*text);
-    if (by_value == true) {
-      AppendSortKey(key_, functions::NumbersFirstKey(*text), keys_[i].order);
-    } else {
-      AppendSortKey(key_, value, keys_[i].order);
-    }
-  }
+  void AppendKey(size_t i, const ValueView& value);
+  bool IsLate(const Narrow& first_key, int64_t units) const;
 
   std::vector<Key> keys_;
   std::vector<functions::Census> censuses_;
@@ -69,6 +64,7 @@ class RowSorter {
   uint64_t count_ = 0;
   std::string key_;
   std::string data_;
+  std::optional<Decimal> cutoff_;  // A row whose first key is this or later is not wanted.
 };
 
 }  // namespace harrow::pipeline

@@ -12,7 +12,8 @@ struct ScanProgress {
   std::optional<std::string> resume;  // The first row that is still owed.
   uint64_t rows_read = 0;
   uint64_t blocks_read = 0;
-  std::vector<bool> columns_seen = {};  // Only FeedRows() fills it.
+  std::vector<bool> columns_seen = {};
+  uint64_t bad_cells = 0;
 };
 
 }  // namespace harrow::pipeline

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "pipeline/row_feed.h"
+#include "pipeline/operator.h"
 
 namespace harrow::plugin {
 
@@ -24,7 +24,7 @@ class Handler {
   virtual ~Handler() = default;
 
   virtual Wanted Wants() = 0;
-  virtual void Fold(pipeline::PassedRows rows) = 0;
+  virtual void Fold(std::span<const harrow_row> rows) = 0;
   virtual std::string Save() = 0;
   virtual void Reduce(std::string_view state) = 0;
   virtual std::string Finish() = 0;

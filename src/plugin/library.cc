@@ -76,7 +76,7 @@ class LoadedHandler : public Handler {
     return wanted;
   }
 
-  void Fold(pipeline::PassedRows rows) override {
+  void Fold(std::span<const harrow_row> rows) override {
     Enter([&](harrow_out* out) { return handler_.fold(instance_, rows.data(), rows.size(), out); });
   }
 

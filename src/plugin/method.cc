@@ -6,9 +6,10 @@
 
 #include "base/escape.h"
 #include "expr/query.h"
-#include "pipeline/row_feed.h"
+#include "pipeline/feeder.h"
 #include "plugin/library.h"
 #include "plugin/method_walk.h"
+#include "plugin/row_passer.h"
 #include "protocol/wire.h"
 
 namespace harrow::plugin {
@@ -74,10 +75,11 @@ class MethodCall {
     if (ranges.empty()) return;
 
     const pb::Request request = RequestFor(scan, ranges[0]);
+    RowPasser passer({}, [&](std::span<const harrow_row> rows) {
+      return visit(rows.data(), rows.size()) == HARROW_OK && !failure_;
+    });
     const pipeline::ScanProgress progress =
-        pipeline::FeedRows(request, *source_.Read(request), {}, [&](pipeline::PassedRows rows) {
-          return visit(rows.data(), rows.size()) == HARROW_OK && !failure_;
-        });
+        pipeline::Feed(request, request.query(), *source_.Read(request), {}, passer);
     Count(progress.rows_read, progress.blocks_read);
   }
 

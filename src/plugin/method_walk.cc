@@ -1,6 +1,6 @@
 #include "plugin/method_walk.h"
 
-#include "pipeline/row_feed.h"
+#include "pipeline/operator.h"
 #include "plugin/library.h"
 #include "walk/plan.h"
 #include "walk/walker.h"

@@ -91,6 +91,7 @@ void BufferedPrinter::Abandon() noexcept {
 }
 
 void BufferedPrinter::Flush(size_t size) {
+  before_output_();
   if (std::fwrite(buffer_.data(), 1, size, stdout) != size || std::fflush(stdout) != 0) {
     needs_mark_ = false;
     FailSystem("write", "the output");

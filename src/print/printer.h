@@ -6,7 +6,7 @@
 
 namespace harrow::print {
 
-enum class Format { kTable, kChart, kCsv, kJson, kJsonLines };
+enum class Format { kTable, kChart, kCsv, kJson, kJsonLines, kArrow };
 
 // Ends the last line of a result that has failed part-way. Its quote is never closed.
 inline constexpr std::string_view kAbandonedResult = "\"harrow: this result is incomplete";
@@ -28,8 +28,14 @@ class Printer : public client::ResultSink {
   virtual void End() = 0;
   virtual void Abandon() noexcept {}
 
+  // Has it call that before each write to the output.
+  void BeforeOutput(std::function<void()> call) { before_output_ = std::move(call); }
+
   // How many fields have had ' put before them.
   virtual uint64_t escaped_formulas() const { return 0; }
+
+ protected:
+  std::function<void()> before_output_ = [] {};
 };
 
 }  // namespace harrow::print

@@ -50,6 +50,7 @@ void Validate(const pb::Request& request, const KeyRanges& ranges) {
   };
   if (std::ranges::any_of(query.order(), lacks_output) || ranges.empty() ||
       std::ranges::any_of(ranges, &KeyRange::empty) || !InOrderAndApart(ranges) ||
+      (query.cell_rows() && request.work_case() != pb::Request::WORK_NOT_SET) ||
       request.time_from_ms() < 0 || request.time_to_ms() < request.time_from_ms() ||
       std::max({query.columns_size(), query.outputs_size(), query.aggregates_size(),
                 query.cells_size(), query.order_size()}) > kMaxExpressions) {

@@ -11,8 +11,9 @@ BatchBuilder::BatchBuilder(const Snapshot& snapshot, const pb::Query& query) {
   vectors_.reserve(query.columns_size() + 1);
   wanted_.reserve(query.columns_size());
 
-  keys_ = vectors_.emplace_back(pb::TEXT).values<std::string_view>().data();
-  vectors_.front().valid().fill(true);
+  const auto keys = vectors_.emplace_back(pb::TEXT).Write<std::string_view>();
+  keys_ = keys.values;
+  std::fill_n(keys.valid, kBatchRows, true);
   if (query.cell_rows()) {
     for (const pb::Type type : {pb::TEXT, pb::TEXT, pb::DECIMAL, pb::TEXT}) {
       vectors_.emplace_back(type);
@@ -27,8 +28,8 @@ BatchBuilder::BatchBuilder(const Snapshot& snapshot, const pb::Query& query) {
                             snapshot.families.begin());
     if (!column.time()) {
       const Wanted*& bucket = buckets_[Bucket(column.qualifier())];
-      wanted_.push_back({family, column.qualifier(), vector.values<std::string_view>().data(),
-                         vector.valid().data(), bucket});
+      const auto [values, valid] = vector.Write<std::string_view>();
+      wanted_.push_back({family, column.qualifier(), values, valid, bucket});
       bucket = &wanted_.back();
     } else if (const Wanted* value = Find(family, column.qualifier())) {
       wanted_[value - wanted_.data()].times = &vector;
@@ -83,9 +84,9 @@ void BatchBuilder::Borrow(Rows chosen, std::span<const hfile::RowPiece> pieces,
 
 void BatchBuilder::Clear() {
   for (size_t i = 0; i < seen_.size(); ++i) {
-    const std::span valid(vectors_[i + 1].valid().data(), size_);
+    const std::span valid(vectors_[i + 1].valid(), size_);
     if (!seen_[i]) seen_[i] = std::ranges::find(valid, true) != valid.end();
-    std::ranges::fill(valid, false);
+    vectors_[i + 1].SetNull(size_);
   }
   size_ = 0;
   text_.Clear();

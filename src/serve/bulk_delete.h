@@ -1,11 +1,27 @@
 #pragma once
 
-#include "pipeline/row_feed.h"
+#include "pipeline/operator.h"
 
 namespace harrow {
 
-// Counts rows and cells and, for a delete, lists a marker for each cell. A marker
-// has its cell's own time, so it hides nothing that is written later.
-pipeline::RowConsumer BulkDeleter(const pb::BulkDelete& bulk_delete, pb::Reply::Deleted& deleted);
+// Counts the rows and their cells. Unless it is only to count, it lists a marker for each cell.
+class BulkDeleter : public pipeline::Operator {
+ public:
+  BulkDeleter(const pb::BulkDelete& bulk_delete, pb::Reply::Deleted& deleted)
+      : only_counts_(bulk_delete.action() == pb::BulkDelete::COUNT), deleted_(deleted) {}
+
+  size_t Take(const pipeline::Batch& batch) override;
+  bool Full() const override { return marker_bytes_ >= kMaxMarkerBytes; }
+
+ private:
+  // About what a server can write in a second.
+  static constexpr size_t kMaxMarkerBytes = 1 << 20;
+
+  void Mark(std::string_view row, std::span<const harrow_cell> cells);
+
+  bool only_counts_;
+  pb::Reply::Deleted& deleted_;
+  size_t marker_bytes_ = 0;
+};
 
 }  // namespace harrow

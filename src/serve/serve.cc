@@ -1,13 +1,17 @@
 #include "serve/serve.h"
 
+#include "base/allowance.h"
 #include "base/retry.h"
+#include "column/wire_form.h"
+#include "expr/query.h"
+#include "pipeline/feeder.h"
+#include "pipeline/query_operators.h"
 #include "plugin/library.h"
 #include "plugin/method.h"
+#include "plugin/row_passer.h"
 #include "protocol/validate.h"
 #include "protocol/wire.h"
-#include "scan/scanner.h"
 #include "serve/bulk_delete.h"
-#include "serve/sinks.h"
 #include "serve/stock_aggregate.h"
 #include "walk/edges.h"
 #include "walk/walker.h"
@@ -19,26 +23,48 @@ void Cover(const KeyRanges& ranges, const std::optional<std::string>& resume, pb
   ToWire({ranges.front().start, resume.value_or(ranges.back().stop)}, reply.mutable_covered());
 }
 
-// Runs whichever of a handler, a stock aggregate and a bulk delete the request has.
-pipeline::ScanProgress RunOnRows(const pb::Request& request, Region& region, Deadline end,
-                                 plugin::Provider* plugin, pb::Reply& reply) {
+pipeline::ScanProgress RunHandler(const pb::Request& request, Region& region, Deadline end,
+                                  plugin::Provider* plugin, pb::Reply& reply) {
+  if (plugin == nullptr) plugin = &plugin::Library::Loaded(request.handler().hash());
+  const auto handler = plugin->MakeHandler(request.handler(), plugin::Provider::Purpose::kFold);
+  plugin::RowPasser passer(end, [&](std::span<const harrow_row> rows) {
+    handler->Fold(rows);
+    return true;
+  });
+  pipeline::ScanProgress progress = pipeline::Feed(request, request.query(), region, end, passer);
+  reply.set_handler_state(handler->Save());
+  return progress;
+}
+
+pipeline::ScanProgress ListCells(const pb::Request& request, Region& region,
+                                 const PageBudget& budget, pb::Reply& reply) {
+  pb::Query query;
+  query.set_cell_rows(true);
+  for (uint32_t input = 0; input < kCellColumns.size(); ++input) {
+    expr::AddOutput(input, query);
+    query.mutable_expressions()->rbegin()->set_type(kCellColumns[input]);
+  }
+  const Allowance stored_text_has_no_limit(Allowance::deadline(), SIZE_MAX);
+  return pipeline::Feed(request, query, region, budget.Start(),
+                        *pipeline::OperatorFor(query, budget.bytes, UINT64_MAX, reply));
+}
+
+pipeline::ScanProgress RunPage(const pb::Request& request, Region& region, const PageBudget& budget,
+                               plugin::Provider* plugin, pb::Reply& reply) {
+  const Deadline end = budget.Start();
+  if (request.has_handler()) return RunHandler(request, region, end, plugin, reply);
   if (request.has_stock_aggregate()) {
     return RunStockAggregate(request, region, end,
                              *reply.mutable_stock_aggregate() = request.stock_aggregate());
   }
   if (request.has_bulk_delete()) {
-    return pipeline::FeedRows(request, region, end,
-                              BulkDeleter(request.bulk_delete(), *reply.mutable_deleted()));
+    BulkDeleter deleter(request.bulk_delete(), *reply.mutable_deleted());
+    return pipeline::Feed(request, request.query(), region, end, deleter);
   }
-  if (plugin == nullptr) plugin = &plugin::Library::Loaded(request.handler().hash());
-  const auto handler = plugin->MakeHandler(request.handler(), plugin::Provider::Purpose::kFold);
-  pipeline::ScanProgress progress =
-      pipeline::FeedRows(request, region, end, [&](pipeline::PassedRows rows) {
-        handler->Fold(rows);
-        return true;
-      });
-  reply.set_handler_state(handler->Save());
-  return progress;
+  if (!request.has_query()) return ListCells(request, region, budget, reply);
+  const uint64_t max_rows = request.has_wanted_rows() ? request.wanted_rows() : UINT64_MAX;
+  return pipeline::Feed(request, request.query(), region, end,
+                        *pipeline::OperatorFor(request.query(), budget.bytes, max_rows, reply));
 }
 
 }  // namespace
@@ -56,26 +82,12 @@ pb::Reply Serve(const pb::Request& request, Region& region, PageBudget budget,
   }
 
   pb::Reply reply;
-  const auto scan = [&](auto&& sink) {
-    pipeline::ScanProgress progress = pipeline::ScanInto(sink, request, region);
-    sink.Finish();
-    return progress;
-  };
-  const PageLimit limit(request, budget);
-  pipeline::ScanProgress progress;
-  if (request.has_handler() || request.has_stock_aggregate() || request.has_bulk_delete()) {
-    progress = RunOnRows(request, region, budget.Start(), plugin, reply);
-  } else if (request.query().cell_rows()) {
-    progress = scan(CellQueryRunner(request.query(), region.snapshot(), limit, reply));
-  } else if (request.has_query()) {
-    progress = scan(QueryRunner(request.query(), region.snapshot(), limit, reply));
-  } else {
-    progress = scan(CellLister(region.snapshot(), limit, reply));
-  }
+  const pipeline::ScanProgress progress = RunPage(request, region, budget, plugin, reply);
   Cover(ranges, progress.resume, reply);
   for (const bool seen : progress.columns_seen) reply.add_column_seen(seen);
   reply.set_rows_read(progress.rows_read);
   reply.set_blocks_read(progress.blocks_read);
+  if (progress.bad_cells > 0) reply.set_bad_cells(progress.bad_cells);
   return reply;
 }
 

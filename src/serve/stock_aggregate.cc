@@ -6,6 +6,7 @@
 #include "base/byte_reader.h"
 #include "base/value.h"
 #include "pipeline/cell_choice.h"
+#include "pipeline/feeder.h"
 #include "protocol/wire.h"
 #include "scan/scanner.h"
 
@@ -167,6 +168,28 @@ class Totals {
   Figure<Kind> min_, max_, sum_, row_sum_, row_squares_, row_;
 };
 
+template <class Kind>
+class FilteredRows : public pipeline::Operator {
+ public:
+  FilteredRows(Totals<Kind>& totals, std::string& last_row)
+      : totals_(totals), last_row_(last_row) {}
+
+  size_t Take(const pipeline::Batch& batch) override {
+    for (const uint16_t row : batch.rows()) {
+      totals_.EndRow();
+      for (const harrow_cell& cell : batch.CellsOf(row)) totals_.Add(pipeline::ViewOf(cell.value));
+      if (!batch.CellsOf(row).empty()) last_row_ = batch.keys[row];
+    }
+    return batch.rows().size();
+  }
+
+  bool Full() const override { return false; }
+
+ private:
+  Totals<Kind>& totals_;
+  std::string& last_row_;
+};
+
 // With no filter to run, cells need not be gathered into rows.
 template <class Kind>
 struct UnfilteredSink {
@@ -207,15 +230,8 @@ pipeline::ScanProgress AddUp(const pb::Request& request, Region& region, Deadlin
   std::string& last_row = *stock_aggregate.mutable_last_row();
   pipeline::ScanProgress progress;
   if (request.query().has_filter()) {
-    progress = pipeline::FeedRows(request, region, end, [&](pipeline::PassedRows rows) {
-      for (const harrow_row& row : rows) {
-        totals.EndRow();
-        for (size_t i = 0; i < row.cell_count; ++i)
-          totals.Add(pipeline::ViewOf(row.cells[i].value));
-        if (row.cell_count > 0) last_row = pipeline::ViewOf(row.key);
-      }
-      return true;
-    });
+    FilteredRows<Kind> rows(totals, last_row);
+    progress = pipeline::Feed(request, request.query(), region, end, rows);
   } else {
     UnfilteredSink<Kind> sink{totals, last_row,
                               pipeline::ChooseCells(request.query(), region.snapshot()), end};

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "pipeline/row_feed.h"
+#include "base/retry.h"
+#include "host/region.h"
+#include "pipeline/scan_progress.h"
 
 namespace harrow {
 

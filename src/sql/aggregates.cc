@@ -24,6 +24,9 @@ const std::map<std::string_view, size_t>& AllAggregates() {
                                                           {"var_samp", 1},
                                                           {"stddev_pop", 1},
                                                           {"stddev_samp", 1},
+                                                          {"covar_pop", 2},
+                                                          {"covar_samp", 2},
+                                                          {"corr", 2},
                                                           {"median", 1},
                                                           {"arg_min", 2},
                                                           {"arg_max", 2},
@@ -38,6 +41,7 @@ std::string_view UsualAggregateName(std::string_view name) {
   static const std::map<std::string_view, std::string_view> kOtherNames = {
       {"stddev", "stddev_samp"},
       {"variance", "var_samp"},
+      {"covar", "covar_samp"},
       {"quantile_cont", "percentile_cont"},
       {"quantile_disc", "percentile_disc"},
       {"approx_quantile", "approx_percentile"},
@@ -98,6 +102,9 @@ Term AggregateBinder::Bind(const Syntax& call) {
     const Term variance = Add(name.ends_with("pop") ? A::VAR_POP : A::VAR_SAMP, rows.Number(value));
     return name.starts_with("var_") ? variance : results_.Call("sqrt", {variance});
   }
+  if (name == "corr" || name.starts_with("covar_")) {
+    return AddCovariance(name, value, rows_.Bind(call.arguments[1]));
+  }
   if (name == "median") return AddPercentile(name, value, Term::Constant(Decimal{5, 1}));
   if (name.find("percentile") != std::string_view::npos) {
     return AddPercentile(name, value, rows_.Bind(call.arguments[1]));
@@ -110,17 +117,21 @@ Term AggregateBinder::Bind(const Syntax& call) {
                     name.starts_with("bool_") ? rows.Convert(value, Type::kBoolean) : value);
 }
 
-Term AggregateBinder::Add(Function function, const Term& value, const std::string& fraction) {
+// The expression of the value, but NULL in the rows that a FILTER leaves out.
+uint32_t AggregateBinder::Filtered(const Term& value) {
   Program& rows = rows_.program();
-  pb::Aggregate aggregate;
+  return rows.Id(filter_ ? rows.Case({*filter_, value, Term::Constant(Null{})}) : value);
+}
+
+Term AggregateBinder::Add(Function function, const Term& value, pb::Aggregate aggregate) {
   aggregate.set_function(function);
-  aggregate.set_argument(
-      rows.Id(filter_ ? rows.Case({*filter_, value, Term::Constant(Null{})}) : value));
+  aggregate.set_argument(Filtered(value));
   aggregate.set_distinct(distinct_);
-  if (!fraction.empty()) aggregate.set_fraction(fraction);
   Type type = value.type;
   if (function == A::COUNT || function == A::APPROX_COUNT_DISTINCT) type = Type::kExact;
-  if (function == A::VAR_POP || function == A::VAR_SAMP) type = Type::kReal;
+  if (function == A::VAR_POP || function == A::VAR_SAMP || aggregate.has_second()) {
+    type = Type::kReal;
+  }
   const auto [entry, added] =
       inputs_.try_emplace(aggregate.SerializeAsString(), plan_.input_types.size());
   if (added) {
@@ -141,6 +152,16 @@ Term AggregateBinder::AddSum(const Term& value) {
   const Term rest = Add(A::SUM, rows.Case({rows.IsNull(exact), value, Term::Constant(Null{})}));
   return Coalesce(results_,
                   {Calculate(results_, pb::Expression::ADD, exact_sum, rest), exact_sum, rest});
+}
+
+Term AggregateBinder::AddCovariance(std::string_view name, const Term& x, const Term& y) {
+  if (distinct_) Fail(Code::kUnsupported, "{}(DISTINCT ...) is not supported", name);
+  Program& rows = rows_.program();
+  const Terms sides = rows.Alike({rows.Number(x), rows.Number(y)});
+  pb::Aggregate with_second;
+  with_second.set_second(Filtered(sides[1]));
+  const Function covariance = name == "covar_pop" ? A::COVAR_POP : A::COVAR_SAMP;
+  return Add(name == "corr" ? A::CORR : covariance, sides[0], with_second);
 }
 
 Term AggregateBinder::AddExtreme(Function function, const Term& value) {
@@ -188,26 +209,26 @@ Term AggregateBinder::AddPercentile(std::string_view name, const Term& value,
   if (share == nullptr || *share < Decimal{0} || *share > Decimal{1}) {
     Fail(Code::kInvalid, "{}() takes a constant fraction from 0 to 1", name);
   }
+  pb::Aggregate at_share;
+  at_share.set_fraction(share->ToString());
   if (name == "approx_percentile") {
-    return Add(A::PERCENTILE_DISC, rows.Call("_coarsen", {value}), share->ToString());
+    return Add(A::PERCENTILE_DISC, rows.Call("_coarsen", {value}), at_share);
   }
-  const bool dated = IsTime(value.type) || value.type == Type::kDate;
+  const bool dated = IsDated(value.type);
   const bool discrete = name == "percentile_disc" || (dated && name == "median");
   const Function function = discrete ? A::PERCENTILE_DISC : A::PERCENTILE_CONT;
   if (value.IsUntyped() && name != "percentile_cont") {
     plan_.has_untyped_percentile = true;
     if (plan_.percentiles_of_text) {
-      const Term of_numbers = Add(function, rows.Call("_if_number", {value}), share->ToString());
+      const Term of_numbers = Add(function, rows.Call("_if_number", {value}), at_share);
       Term text =
           results_.Case({OrdersByValue(value, value.origin.name, true), results_.Text(of_numbers),
-                         Add(A::PERCENTILE_DISC, value, share->ToString())});
+                         Add(A::PERCENTILE_DISC, value, at_share)});
       text.origin = value.origin;
       return text;
     }
   }
-  const Term result =
-      Add(function, dated && discrete ? rows.Time(value) : rows.Number(value), share->ToString());
-  return value.type == Type::kDate ? results_.Call("_date_of", {result}) : result;
+  return Add(function, dated && discrete ? value : rows.Number(value), at_share);
 }
 
 }  // namespace harrow::sql

@@ -24,7 +24,10 @@ class AggregateBinder {
  private:
   using Function = pb::Aggregate::Function;
 
-  Term Add(Function function, const Term& value, const std::string& fraction = "");
+  uint32_t Filtered(const Term& value);
+  // `aggregate` has any fraction or second argument.
+  Term Add(Function function, const Term& value, pb::Aggregate aggregate = {});
+  Term AddCovariance(std::string_view name, const Term& x, const Term& y);
   Term AddSum(const Term& value);
   Term AddExtreme(Function function, const Term& value);
   // Whether a group's values, which have no type, are ordered as numbers.

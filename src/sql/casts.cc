@@ -71,8 +71,11 @@ Term BindCast(Program& program, std::string_view type, const Terms& arguments) {
   if (arguments.size() > 1) {
     Fail(Code::kUnsupported, "{} with a size is not supported", Escape(type));
   }
-  if (Among(type, {"text", "varchar", "string", "binary", "varbinary"})) {
-    return AsText(program, value);
+  if (Among(type, {"text", "varchar", "string"})) return AsText(program, value);
+  if (Among(type, {"bytes", "bytea", "blob", "binary", "varbinary"})) {
+    Term bytes = AsText(program, value);
+    bytes.origin.bytes = true;
+    return bytes;
   }
   if (Among(type, {"double", "float", "float4", "float8", "real"})) {
     return program.Convert(value, Type::kReal);

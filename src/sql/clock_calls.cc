@@ -90,8 +90,7 @@ Term ToTimestamp(Program& program, const Terms& arguments) {
 
 Term UnixTimestamp(Program& program, const Terms& arguments) {
   // Hive passes over the pattern if it is given a time already.
-  const bool parses =
-      arguments.size() == 2 && !IsTime(arguments[0].type) && arguments[0].type != Type::kDate;
+  const bool parses = arguments.size() == 2 && !IsDated(arguments[0].type);
   return program.Call(
       "epoch_seconds",
       {parses ? ReadWithPattern(program, arguments, Pattern::kJava, false) : arguments[0]});

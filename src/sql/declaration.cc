@@ -99,11 +99,11 @@ class DeclarationParser {
     return tokens_[at_++].value;
   }
 
-  size_t Number(size_t largest) {
+  size_t Number(size_t largest, size_t least = 1) {
     size_t number = 0;
-    if (!At(Token::Kind::kNumber) || !absl::SimpleAtoi(tokens_[at_].value, &number) || number < 1 ||
-        number > largest) {
-      Expected(fmt::format("a number from 1 to {}", largest));
+    if (!At(Token::Kind::kNumber) || !absl::SimpleAtoi(tokens_[at_].value, &number) ||
+        number < least || number > largest) {
+      Expected(fmt::format("a number from {} to {}", least, largest));
     }
     ++at_;
     return number;
@@ -164,7 +164,8 @@ class DeclarationParser {
 
   void ReadType(Declared& item) {
     item.binary = Take("binary");
-    item.type = Word();
+    item.bytes = !item.binary && Word() == "bytes";
+    item.type = item.bytes ? "text" : Word();
     if (item.binary && item.type.starts_with("phoenix_") && item.type.ends_with("_time")) {
       item.type.replace(item.type.size() - 4, 4, "date");  // Phoenix stores the two alike.
     }
@@ -174,10 +175,14 @@ class DeclarationParser {
     if (!item.binary && !Among(item.type, {"text", "integer", "decimal", "float", "boolean", "date",
                                            "timestamp", "timestamptz", "untyped"})) {
       Expected(
-          "BINARY and a form, or for what is stored as text one of text, integer, decimal, "
+          "BINARY and a form, or for what is stored as text one of text, bytes, integer, decimal, "
           "float, boolean, date, timestamp, timestamptz and untyped,");
     }
     ++at_;
+    if (item.binary || item.type != "decimal" || !Take("(")) return;
+    item.precision = Number(Decimal::kMaxDigits);
+    if (Take(",")) item.scale = Number(item.precision, 0);
+    Need(")");
   }
 
   void ReadEpoch(Declared& item) {

@@ -15,6 +15,9 @@ struct Declared {
   std::string name;
   std::string type;  // A type that is stored as text; or, if `binary`, the FORM of to_FORM().
   bool binary = false;
+  bool bytes = false;    // It is text that need not be UTF-8.
+  size_t precision = 0;  // Of a decimal(precision, scale).
+  size_t scale = 0;
   int64_t epoch_unit = 0;  // In microseconds, if the number is a time.
   bool reversed = false;
   std::string format = {};

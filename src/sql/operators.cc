@@ -21,8 +21,7 @@ Term Shift(Program& program, const Term& time, const Term& interval, bool back) 
 }
 
 Term CalculateTime(Program& program, E::Op op, Term a, Term b) {
-  const bool dated = IsTime(b.type) || b.type == Type::kDate;
-  if (op != E::SUBTRACT && (IsInterval(a.type) || dated)) std::swap(a, b);
+  if (op != E::SUBTRACT && (IsInterval(a.type) || IsDated(b.type))) std::swap(a, b);
   if (op == E::MULTIPLY && IsInterval(b.type)) {
     const Term factor = program.Convert(a, Type::kExact);
     const bool whole = factor.Holds<Decimal>() != nullptr && factor.Holds<Decimal>()->scale == 0;

@@ -8,6 +8,7 @@
 #include "base/escape.h"
 #include "expr/query.h"
 #include "host/errors.h"
+#include "sql/decimal_sizes.h"
 #include "sql/key_ranges.h"
 #include "sql/pruning.h"
 #include "sql/result_binder.h"
@@ -92,14 +93,14 @@ void BindOrder(const Statement& select, const std::vector<uint32_t>& shown, Resu
 void PushDownLimit(Plan& plan) {
   pb::Query& query = *plan.request.mutable_query();
   for (size_t i = 0; i < plan.order.size(); ++i) {
-    const auto& key = plan.expressions[static_cast<int>(plan.columns[plan.labels.size() + i])];
+    const auto& key = plan.expressions[static_cast<int>(plan.columns[plan.fields.size() + i])];
     if (key.op() != pb::Expression::INPUT) return query.clear_order();
     const auto& output =
         query.expressions(static_cast<int>(query.outputs(static_cast<int>(key.input()))));
     if (i == 0 && !query.cell_rows() && !plan.order[0].order.descending &&
         output.op() == pb::Expression::INPUT && output.input() == 0) {
       plan.order.clear();  // Rows come in the order of their keys anyway.
-      plan.columns.resize(plan.labels.size());
+      plan.columns.resize(plan.fields.size());
     } else if (plan.limit != UINT64_MAX) {
       pb::Query::SortKey& pushed = *query.add_order();
       pushed.set_output(key.input());
@@ -121,6 +122,14 @@ std::vector<std::string> DistinctLabels(const Statement& select) {
     labels.push_back(std::move(label));
   }
   return labels;
+}
+
+ResultField FieldFor(const std::string& label, const Term& term) {
+  if (IsInterval(term.type)) {
+    Fail(Code::kInvalid, "an interval can only be added to a date or a timestamp");
+  }
+  const bool bytes = term.type == Type::kText && term.origin.bytes;
+  return {label, bytes ? Type::kBytes : term.type};
 }
 
 bool Mentions(const Syntax& syntax, const std::string& name) {
@@ -162,7 +171,7 @@ Plan PlanSelect(Statement& select, const TableInfo& table, bool percentiles_of_t
   for (Syntax& key : select.group_by) FoldAliases(key, select, rows);
   for (auto& [key, order] : select.order_by) FoldAliases(key, select, rows);
   if (select.having) FoldAliases(*select.having, select, rows);
-  plan.labels = DistinctLabels(select);
+  const std::vector<std::string> labels = DistinctLabels(select);
   plan.limit = select.limit;
   plan.offset = select.offset;
   plan.distinct = select.distinct && Aggregates(select);
@@ -177,11 +186,13 @@ Plan PlanSelect(Statement& select, const TableInfo& table, bool percentiles_of_t
     if (item.has_alias) plan.aliases.insert(item.label);
     const Term term = results.Bind(item.value);
     shown.push_back(program.Id(term));
-    plan.columns.push_back(program.Id(term.Plain().type == term.type ? term : program.Text(term)));
+    plan.columns.push_back(shown.back());
+    plan.fields.push_back(FieldFor(labels[plan.fields.size()], term));
   }
   if (select.having) plan.having = program.Condition(results.BindWithAliases(*select.having));
   BindOrder(select, shown, results, plan);
   if (!query.grouped()) PushDownLimit(plan);
+  SizeDecimals(table.schema, plan);
 
   plan.ranges = PossibleKeys(query, rows);
   plan.indexed = FindIndexedValues(query, table, rows.declaration());

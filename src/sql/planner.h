@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "column/result.h"
 #include "expr/evaluator.h"
 #include "host/table_reader.h"
 #include "sql/indexed_values.h"
@@ -30,7 +31,7 @@ struct Plan {
   std::vector<pb::Type> input_types;
   expr::Expressions expressions;
   std::optional<uint32_t> having;
-  std::vector<std::string> labels;  // Distinct, and one for each column of the result.
+  std::vector<ResultField> fields;  // The columns of the result. Their labels differ.
   std::vector<uint32_t> columns;    // Those of the result, then one for each of `order`.
   std::vector<OrderKey> order;      // Ties stay in the order of the groups' or the rows' keys.
   bool distinct = false;            // Of rows that tie, only one is kept.

@@ -70,10 +70,11 @@ class Analysis {
     if (id == subject_) return part_.type == "date" && part_.format.empty();
     const Expression& call = At(id);
     if (is_text_ || call.op() != Expression::CALL) return {};
+    if (call.function() == "_declared") return ByDay(call.arguments(0));  // It changes no value.
     const bool truncates =
         call.function() == "date_trunc" && At(call.arguments(0)).op() == Expression::CONSTANT &&
         ValuesOf(At(call.arguments(0))) == std::vector<ValueView>{std::string_view("day")};
-    const bool keeps_day = truncates || call.function() == "_date_of" || call.function() == "_time";
+    const bool keeps_day = truncates || call.function() == "_date_of";
     return keeps_day && ByDay(*call.arguments().rbegin()) ? std::optional(true) : std::nullopt;
   }
 
@@ -102,12 +103,9 @@ class Analysis {
     return list && !outcome ? Complement(Unite(std::move(ranges))) : Unite(std::move(ranges));
   }
 
-  bool AddAround(ValueView value, bool by_day, Comparison is, std::vector<KeyRange>& ranges) const {
-    if (const auto* text = std::get_if<std::string_view>(&value)) {
-      const std::optional<int64_t> day = ParseDate(*text);
-      if (!day) return false;
-      value = Decimal{*day};
-    }
+  bool AddAround(const ValueView& value, bool by_day, Comparison is,
+                 std::vector<KeyRange>& ranges) const {
+    if (!std::holds_alternative<Decimal>(value)) return false;
     if (part_.type == kSpelledNumber) {
       AddSpellings(std::get<Decimal>(value), ranges);
       return !is.below && !is.above;

@@ -34,7 +34,10 @@ Value WorkOut(pb::Expression expression, const Terms& constants) {
 
 const functions::Function& ChooseFunction(std::string_view name, const Terms& arguments) {
   std::vector<pb::Type> types;
-  for (const Term& argument : arguments) types.push_back(EngineType(argument.type));
+  for (const Term& argument : arguments) {
+    // Where a function takes text or a number, a date is text.
+    types.push_back(argument.type == Type::kDate ? pb::TEXT : EngineType(argument.type));
+  }
   if (const functions::Function* exact = functions::Find(name, types)) return *exact;
   const functions::Function* chosen = nullptr;
   std::vector<size_t> counts;
@@ -85,6 +88,7 @@ TextOrigin OriginOfAny(const Terms& values) {
   }
   if (typed) origin = {};
   origin.in_key = in_key;
+  origin.bytes = std::ranges::any_of(values, [](const Term& it) { return it.origin.bytes; });
   return origin;
 }
 
@@ -117,10 +121,7 @@ Term Term::Constant(Value value) {
   return {.type = type, .constant = std::move(value), .origin = {TextOrigin::Kind::kQuoted}};
 }
 
-Term Term::Plain() const {
-  if (type == Type::kDate) return As(Type::kText);
-  return EngineType(type) == pb::DECIMAL ? As(Type::kExact) : *this;
-}
+Term Term::Plain() const { return EngineType(type) == pb::DECIMAL ? As(Type::kExact) : *this; }
 
 Term Program::Add(const pb::Expression& expression, Type type) {
   const auto [entry, added] = ids_.try_emplace(expression.SerializeAsString(), list_.size());
@@ -198,14 +199,14 @@ Term Program::Convert(const Term& term, Type type) {
   if (const auto* exact = term.Holds<Decimal>(); term.type == Type::kExact && type == Type::kReal) {
     return exact != nullptr ? Term::Constant(exact->ToDouble()) : Call("_real", {term});
   }
-  if (IsTime(type) && IsTime(term.type)) return term.As(type);
-  if (IsTime(type) && EngineType(term.type) == pb::TEXT) return Call("_time", {term}).As(type);
+  if (IsTime(type) && IsDated(term.type)) return term.As(type);
+  if (IsTime(type) && term.type == Type::kText) return Call("_time", {term}).As(type);
   if (term.type == Type::kText && !IsInterval(type)) {
     if (type == Type::kBoolean) return Call("_boolean", {term});
     if (type == Type::kDate) return Call("_date", {term});
     return Call(type == Type::kReal ? "_real" : "_exact", {term});
   }
-  const bool from_epoch = (IsTime(type) || type == Type::kDate) && term.type == Type::kExact;
+  const bool from_epoch = IsDated(type) && term.type == Type::kExact;
   Fail(Code::kInvalid, "{} stands where {} is needed{}", TypeName(term.type), TypeName(type),
        from_epoch ? "; from_epoch_ms() and from_epoch_seconds() make one" : "");
 }
@@ -220,7 +221,7 @@ Term Program::Time(const Term& term) {
 
 Term Program::Text(const Term& term) {
   if (term.type == Type::kText) return term;
-  if (term.type == Type::kDate) return term.As(Type::kText);
+  if (term.type == Type::kDate) return Call("_date_text", {term});
   if (IsInterval(term.type)) {
     Fail(Code::kInvalid, "an interval can only be added to a date or a timestamp");
   }

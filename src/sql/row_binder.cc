@@ -19,12 +19,18 @@ namespace {
 using Origin = TextOrigin::Kind;
 
 Term From(Origin kind, const std::string& name, bool in_key, Term term) {
-  if (term.type == Type::kText) term.origin = {kind, name, in_key};
+  if (term.type == Type::kText) term.origin = {kind, name, in_key, term.origin.bytes};
   return term;
 }
 
 Origin OriginOf(const Declared& declared) {
   return declared.type == "untyped" ? Origin::kUntyped : Origin::kTyped;
+}
+
+// Reads text as a decimal(precision, scale).
+Term Fixed(Program& program, const Term& text, size_t precision, size_t scale) {
+  return program.Call("_declared",
+                      {text, Term::Constant(Decimal{precision}), Term::Constant(Decimal{scale})});
 }
 
 pb::Column ColumnNamed(const std::string& family, const std::string& qualifier) {
@@ -183,7 +189,12 @@ Term RowBinder::BindStored(const std::string& name, bool as_bytes) {
       field != table_.schema.fields().end() ? *field : Schema::Field::default_instance();
   if (as_bytes || !kTypes.contains(saved.kind())) {
     const bool text = saved.kind() == Schema::TEXT && saved.given();
-    return From(text ? Origin::kTyped : Origin::kUntyped, name, false, bytes);
+    Term term = From(text ? Origin::kTyped : Origin::kUntyped, name, false, bytes);
+    term.origin.bytes = saved.bytes();
+    return term;
+  }
+  if (saved.fixed()) {
+    return Fixed(program(), bytes, saved.whole_digits() + saved.scale(), saved.scale());
   }
   if (saved.kind() != Schema::FLOAT || saved.given()) {
     return program().Convert(bytes, kTypes.at(saved.kind()));
@@ -247,7 +258,9 @@ Term RowBinder::Decode(const Declared& declared, Term bytes, bool in_key) {
     return declared.type == "date" ? in.Call("_date_of", {time})
                                    : time.As(kTypes.at(declared.type));
   }
+  if (declared.precision > 0) return Fixed(in, bytes, declared.precision, declared.scale);
   if (!declared.binary && declared.type != "integer") {
+    bytes.origin.bytes = declared.bytes;
     return in.Convert(bytes, kTypes.at(declared.type));
   }
   Term number = in_key && !declared.binary

@@ -2,6 +2,7 @@
 
 #include <absl/strings/ascii.h>
 
+#include "base/calendar.h"
 #include "expr/query.h"
 #include "protocol/wire.h"
 #include "sql/tokens.h"
@@ -18,17 +19,23 @@ std::string Joined(const Texts& texts, std::string_view between = ", ") {
   return fmt::format("{}", fmt::join(texts, between));
 }
 
-std::string ValuesText(std::string_view values) {
+std::string ValuesText(std::string_view values, bool dates = false) {
   Texts texts;
   for (ByteReader in(values); !in.empty() && texts.size() < kMaxShownBytes;) {
-    const ValueView value = ReadValue(in);
-    const auto* text = std::get_if<std::string_view>(&value);
-    texts.push_back(text == nullptr ? ValueToText(value) : fmt::format("'{}'", *text));
+    const ValueView read = ReadValue(in);
+    // A date can be compared with a time, which has more to show.
+    const auto* time = dates ? std::get_if<Decimal>(&read) : nullptr;
+    const Value value = ShownValue(time == nullptr           ? Type::kText
+                                   : time->units % kDay == 0 ? Type::kDate
+                                                             : Type::kClock,
+                                   read);
+    const auto* text = std::get_if<std::string>(&value);
+    texts.push_back(text == nullptr ? ValueToText(read) : fmt::format("'{}'", *text));
   }
   return Joined(texts);
 }
 
-std::string ExpressionText(const pb::Expression& expression, Texts arguments) {
+std::string ExpressionText(const pb::Expression& expression, Texts arguments, bool of_dates) {
   using X = pb::Expression;
   static const std::map<X::Op, std::string_view> kBetween = {
       {X::AND, " AND "},     {X::OR, " OR "},           {X::EQUAL, " = "},    {X::LESS, " < "},
@@ -37,7 +44,9 @@ std::string ExpressionText(const pb::Expression& expression, Texts arguments) {
   const X::Op op = expression.op();
   if (kBetween.contains(op)) return "(" + Joined(arguments, kBetween.at(op)) + ")";
   if (op == X::CONSTANT) return ValuesText(expression.values());
-  if (op == X::IN) return fmt::format("{} IN ({})", arguments[0], ValuesText(expression.values()));
+  if (op == X::IN) {
+    return fmt::format("{} IN ({})", arguments[0], ValuesText(expression.values(), of_dates));
+  }
   std::string name = op == X::CALL ? expression.function() : absl::AsciiStrToLower(X::Op_Name(op));
   // Their last argument is a table of bytes.
   if (name == "_key_part") arguments.pop_back();
@@ -47,14 +56,27 @@ std::string ExpressionText(const pb::Expression& expression, Texts arguments) {
   return fmt::format("{}({})", name.substr(name.starts_with('_') ? 1 : 0), Joined(arguments));
 }
 
+// Whether it compares a date, beside which a constant is one too.
+bool ComparesDate(const pb::Expression& test, const expr::Expressions& list) {
+  if (test.op() < pb::Expression::IN || test.op() > pb::Expression::LESS_OR_EQUAL) return false;
+  return std::ranges::any_of(test.arguments(), [&](uint32_t argument) {
+    return Among(list[static_cast<int>(argument)].function(), {"_date", "_date_of"});
+  });
+}
+
 Texts ExpressionTexts(const expr::Expressions& list, const Texts& inputs) {
   Texts texts;
   for (const pb::Expression& expression : list) {
     Texts arguments;
-    for (const uint32_t argument : expression.arguments()) arguments.push_back(texts[argument]);
+    const bool of_dates = ComparesDate(expression, list);
+    for (const uint32_t argument : expression.arguments()) {
+      const pb::Expression& it = list[static_cast<int>(argument)];
+      const bool date = of_dates && it.op() == pb::Expression::CONSTANT;
+      arguments.push_back(date ? ValuesText(it.values(), true) : texts[argument]);
+    }
     std::string text = expression.op() == pb::Expression::INPUT
                            ? inputs[expression.input()]
-                           : ExpressionText(expression, std::move(arguments));
+                           : ExpressionText(expression, std::move(arguments), of_dates);
     texts.push_back(text.size() > kMaxShownBytes ? text.substr(0, kMaxShownBytes) + "..." : text);
   }
   return texts;
@@ -77,7 +99,8 @@ struct QueryTexts {
       sent.push_back(fmt::format(
           "{}({}{}{}{})", absl::AsciiStrToLower(pb::Aggregate::Function_Name(it.function())),
           it.distinct() ? "DISTINCT " : "", argument == "true" ? "*" : argument,
-          it.has_fraction() ? ", " : "", it.fraction()));
+          it.has_fraction() || it.has_second() ? ", " : "",
+          it.has_second() ? expressions[it.second()] : it.fraction()));
     }
   }
 };
@@ -128,13 +151,13 @@ Steps ClientSteps(const Plan& plan) {
   if (plan.having) steps.emplace_back("having", texts[*plan.having]);
   Texts keys;
   for (const OrderKey& key : plan.order) {
-    keys.push_back(texts[plan.columns[plan.labels.size() + keys.size()]] +
+    keys.push_back(texts[plan.columns[plan.fields.size() + keys.size()]] +
                    (key.order.descending ? " DESC" : ""));
   }
   if (!keys.empty()) steps.emplace_back(plan.distinct ? "distinct" : "sort", Joined(keys));
   if (plan.offset > 0) steps.emplace_back("offset", std::to_string(plan.offset));
   if (plan.limit != UINT64_MAX) steps.emplace_back("limit", std::to_string(plan.limit));
-  steps.emplace_back("result", Joined(plan.labels));
+  steps.emplace_back("result", Joined(LabelsOf(plan.fields)));
   return steps;
 }
 

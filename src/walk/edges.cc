@@ -1,7 +1,7 @@
 #include "walk/edges.h"
 
 #include "base/byte_reader.h"
-#include "pipeline/batch_sink.h"
+#include "pipeline/feeder.h"
 #include "protocol/wire.h"
 #include "walk/label.h"
 
@@ -32,31 +32,35 @@ class EdgeWriter {
 };
 
 // Shows each edge to a query as a row of its own.
-class EdgeFilter : public pipeline::BatchSink {
+class EdgeFilter : private pipeline::Operator {
  public:
   EdgeFilter(const pb::Query& query, EdgeWriter& writer)
-      : BatchSink(query, {.families = {{.name = "edge"}}}), writer_(writer) {
+      : feeder_(query, {.families = {{.name = "edge"}}}, *this, {}), writer_(writer) {
     if (query.outputs_size() != 2) Fail(Code::kInvalid, "the request is malformed");
   }
 
   void Offer(std::string_view row, std::string_view neighbour, std::string_view value) {
-    BeginRow(row);
-    Add(0, {.qualifier = "neighbour", .value = neighbour});
-    Add(0, {.qualifier = "value", .value = value});
+    feeder_.BeginRow(row);
+    feeder_.Add(0, {.qualifier = "neighbour", .value = neighbour});
+    feeder_.Add(0, {.qualifier = "value", .value = value});
   }
 
-  void Finish() { RunBatch(); }
+  void Flush() { feeder_.RunBatch(); }
 
  private:
-  void Take(expr::Selection selection) override {
-    const std::vector<const Vector*> outputs = Outputs(selection);
-    const auto& rows = outputs[0]->values<std::string_view>();
-    const auto& neighbours = outputs[1]->values<std::string_view>();
-    for (const uint16_t i : selection.rows) {
+  size_t Take(const pipeline::Batch& batch) override {
+    const std::vector<const Vector*> outputs = batch.Outputs();
+    const auto* rows = outputs[0]->values<std::string_view>();
+    const auto* neighbours = outputs[1]->values<std::string_view>();
+    for (const uint16_t i : batch.rows()) {
       if (outputs[0]->valid()[i] && outputs[1]->valid()[i]) writer_.Write(rows[i], neighbours[i]);
     }
+    return batch.rows().size();
   }
 
+  bool Full() const override { return false; }
+
+  pipeline::Feeder feeder_;
   EdgeWriter& writer_;
 };
 
@@ -98,7 +102,7 @@ class EdgeSink {
 
   // Returns the row inside which the page has ended, if any.
   std::optional<std::string> Finish() {
-    if (filter_) filter_->Finish();
+    if (filter_) filter_->Flush();
     return last_row_;
   }
 

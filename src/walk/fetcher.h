@@ -20,7 +20,8 @@ class Fetcher {
   struct Job {
     const pb::Walk::Read& read;
     KeyRanges ranges;
-    // Takes the items out of a page, in key order. They and their rows lie in the page.
+    // Takes the items out of a page, in key order. They and their rows must last until the
+    // next page is parsed.
     std::function<void(const pb::Reply&, const Emit&)> parse;
     // Gets all the items of one range, if it has any. `cut` says that there were more than
     // max_items. The ranges come in no set order. Returns false to end the job.

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "base/arena.h"
 #include "base/value.h"
+#include "column/wire_form.h"
 #include "harrow/detail/cbor.h"
 #include "walk/label.h"
 
@@ -52,12 +54,6 @@ Targets EdgeRowsOf(Vertices vertices, const pb::Walk::Step& step) {
   return targets;
 }
 
-std::string_view ReadText(ByteReader& in) {
-  const ValueView value = ReadValue(in);
-  const auto* text = std::get_if<std::string_view>(&value);
-  return text == nullptr ? std::string_view() : *text;
-}
-
 void ParsePairs(const pb::Reply& page, const Emit& emit) {
   std::string_view row;
   for (ByteReader in(page.edges().pairs()); !in.empty();) {
@@ -67,23 +63,23 @@ void ParsePairs(const pb::Reply& page, const Emit& emit) {
   }
 }
 
-// Each item is a row's outputs after its key.
-void ParseRows(int outputs, const pb::Reply& page, const Emit& emit) {
-  for (ByteReader in(page.rows().values()); !in.empty();) {
-    const std::string_view row = ReadText(in);
-    if (row.empty()) Fail(Code::kCorrupt, "a row has no key");
-    emit(row, SkipValues(in, outputs - 1));
-  }
+using Fields = std::span<const std::string_view>;
+
+// The first field is the row's key.
+void ForEachRow(const pb::Reply& page, size_t fields, const std::function<void(Fields)>& visit) {
+  ForEachTextRow(page.rows().batches(), fields, [&](Fields row) {
+    if (row.empty() || row[0].empty()) Fail(Code::kCorrupt, "a row has no key");
+    visit(row);
+  });
 }
 
 void ParseKeys(const pb::Reply& page, const Emit& emit) {
-  ParseRows(1, page, [&](std::string_view row, std::string_view) { emit(row, row); });
+  ForEachRow(page, 1, [&](Fields row) { emit(row[0], row[0]); });
 }
 
 void ParseColumn(const pb::Reply& page, const Emit& emit) {
-  ParseRows(2, page, [&](std::string_view row, std::string_view values) {
-    ByteReader in(values);
-    if (const std::string_view next = ReadText(in); !next.empty()) emit(row, next);
+  ForEachRow(page, 2, [&](Fields row) {
+    if (!row[1].empty()) emit(row[0], row[1]);
   });
 }
 
@@ -153,12 +149,23 @@ void Expand(const Fetcher& fetcher, const pb::Walk::Step& step, Vertices vertice
 void LookUp(const Fetcher& fetcher, const pb::Walk::Read& read, Vertices vertices,
             const std::function<void(size_t, std::string_view)>& visit) {
   Targets targets = RowsOf(vertices);
-  fetcher.Fetch({read, std::move(targets.ranges),
-                 std::bind_front(ParseRows, read.request().query().outputs_size()),
-                 [&](size_t range, Fetcher::Items values, bool) {
-                   visit(targets.vertices[range], values[0]);
-                   return true;
-                 }});
+  Arena items;  // Of the last page. Each is a row's other fields, as values.
+  const auto parse = [&](const pb::Reply& page, const Emit& emit) {
+    items.Clear();
+    std::string values;
+    ForEachRow(page, read.request().query().outputs_size(), [&](Fields row) {
+      values.clear();
+      for (const std::string_view field : row.subspan(1)) {
+        AppendValue(values, field.data() != nullptr ? ValueView(field) : Null{});
+      }
+      emit(row[0], items.Copy(values));
+    });
+  };
+  fetcher.Fetch(
+      {read, std::move(targets.ranges), parse, [&](size_t range, Fetcher::Items values, bool) {
+         visit(targets.vertices[range], values[0]);
+         return true;
+       }});
 }
 
 }  // namespace harrow::walk

@@ -60,7 +60,9 @@ std::string Link::Exchange(Command command, std::string_view payload) {
 void Link::Finish(std::string_view reply) const {
   std::string bytes(1, static_cast<char>(Command::kDone));
   AppendBig<uint32_t>(bytes, reply.size());
-  out_.Write(bytes.append(reply));
+  constexpr size_t kWorthCopying = 32 << 10;  // To spare a write.
+  out_.Write(bytes.append(reply.substr(0, kWorthCopying)));
+  if (reply.size() > kWorthCopying) out_.Write(reply.substr(kWorthCopying));
 }
 
 }  // namespace harrow::worker

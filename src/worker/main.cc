@@ -3,6 +3,7 @@
 // Started by the shim, and by nobody else. It serves calls until its input ends, or exits
 // with the status ENOMEM at its memory cap.
 #include <fcntl.h>
+#include <malloc.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sysexits.h>
@@ -30,6 +31,16 @@ void StandBack(rlim_t memory_mb, int niceness) {
   setpriority(PRIO_PROCESS, 0, niceness);
 }
 
+// Each large reply would otherwise get fresh memory from the kernel, and cross the pipe in many
+// small steps. Together those cost as much as making it.
+void PrepareForLargeReplies() {
+  constexpr int kKeptBytes = 24 << 20;
+  constexpr int kPipeBytes = 256 << 10;
+  mallopt(M_MMAP_THRESHOLD, kKeptBytes);
+  mallopt(M_TRIM_THRESHOLD, kKeptBytes);
+  fcntl(STDOUT_FILENO, F_SETPIPE_SZ, kPipeBytes);
+}
+
 std::string_view MapShared(const char* path) {
   const File file = File::Open(path, O_RDONLY);
   const size_t size = file.Size();
@@ -55,6 +66,7 @@ void Run(std::span<char*> arguments) {
   // A page takes a second or two, and a method has the time of an RPC. This ends one that loops
   // after its server has died.
   constexpr unsigned kLongestCallSeconds = 120;
+  PrepareForLargeReplies();
   Link link(TakePipe(STDIN_FILENO, File::Open("/dev/null", O_RDONLY).descriptor()),
             TakePipe(STDOUT_FILENO, STDERR_FILENO), MapShared(arguments[1]));
   StandBack(std::stoul(arguments[2]), std::stoi(arguments[3]));

@@ -1,7 +1,6 @@
 // The input is a frame from a server, less its size. It is read as the answer to a scan if it has
 // cells, and otherwise as a page of the first sample query.
-#include "aggregate/group_table.h"
-#include "aggregate/sorted_groups.h"
+#include "aggregate/group_merger.h"
 #include "fuzz/queries.h"
 #include "fuzz/target.h"
 #include "hbase/rpc/answer.h"
@@ -21,15 +20,15 @@ void harrow::test::Fuzz(std::string_view input) {
   const auto page = ParseMessage<pb::Reply>(call.result().value(), "the page");
   ThrowIfFailed(page);
   static const pb::Query kQuery = SampleRequests()[0].query();
-  aggregate::GroupTable groups(kQuery);
-  groups.Merge(page);
-  groups.Merge(page);
+  aggregate::GroupMerger groups(kQuery, 1 << 20);
+  groups.Add(page.groups());
+  groups.Add(page.groups());
+  groups.Finish();
   std::vector<Vector> row;
   for (const pb::Type type : {pb::TEXT, pb::DECIMAL, pb::DECIMAL, pb::TEXT, pb::DECIMAL,
                               pb::DECIMAL, pb::DOUBLE, pb::DECIMAL, pb::DOUBLE, pb::DECIMAL}) {
     row.emplace_back(type);
   }
-  Sorter sorter;
-  groups.Drain(sorter);
-  aggregate::ReadSortedGroups(kQuery, std::array{&sorter}, row, [](size_t) { return true; });
+  for (const auto reader = groups.Read(UINT64_MAX); reader->Read(row) > 0;) {
+  }
 }

@@ -83,7 +83,7 @@ void SaveRequests(const std::filesystem::path& folder) {
   for (int i = 0; i < 2; ++i) call.add_streams()->set_has_sequence(true);
   call.mutable_streams(0)->set_family(0);
   for (const pb::Request& request : SampleRequests()) {
-    call.set_request(request.SerializeAsString());
+    *call.mutable_request() = request;
     Save(folder, call.SerializeAsString());
   }
   pb::Request request = SampleRequests()[1];
@@ -92,7 +92,7 @@ void SaveRequests(const std::filesystem::path& folder) {
   request.mutable_bulk_delete()->set_action(pb::BulkDelete::DELETE_VERSIONS);
   for (const auto kind : {pb::StockAggregate::LONG, pb::StockAggregate::DOUBLE,
                           pb::StockAggregate::BIG_DECIMAL, pb::StockAggregate::NONE}) {
-    call.set_request(request.SerializeAsString());
+    *call.mutable_request() = request;
     Save(folder, call.SerializeAsString());
     request.mutable_stock_aggregate()->set_interpreter(kind);
   }

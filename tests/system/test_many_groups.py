@@ -18,8 +18,9 @@ def test_groups_travel_in_pages_and_spill(host, pairs, memory, spills):
     query = f"SELECT g, count(*) FROM {pairs} GROUP BY 1"
     outcome = host.harrow("sql", query, "--format", "csv", "--stats", "--memory", memory)
     assert outcome.out.split()[1:] == [f"{n},2" for n in range(KEYS)]
-    assert outcome.stats["paths"][host.path] >= 8
-    assert outcome.stats["bytes_received"] < outcome.stats["paths"][host.path] * (8 << 20)
+    # A group takes three bytes, and a page at most a sixteenth of the memory.
+    assert outcome.stats["bytes_received"] < 4 * 2 * KEYS
+    assert outcome.stats["paths"][host.path] >= (3 if spills else 1)
     assert (outcome.stats["bytes_spilled"] > 0) == spills
 
 

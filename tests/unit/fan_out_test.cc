@@ -4,8 +4,9 @@
 
 #include <mutex>
 
-#include "aggregate/group_table.h"
-#include "aggregate/sorted_groups.h"
+#include "aggregate/group_merger.h"
+#include "client/page_stream.h"
+#include "column/wire_form.h"
 #include "protocol/wire.h"
 #include "serve/serve.h"
 #include "sql/planner.h"
@@ -60,13 +61,13 @@ TEST(FanOut, GivesEachRowOnceAndInOrderThroughLostReplies) {
   };
   client::Stats stats;
   int next = 0;
-  client::FanOut(table, RequestFor(table, "SELECT v FROM t"), {KeyRange{}},
-                 client::PageOrder::kByKey, {.page_rows = 500}, stats, [&](const pb::Reply& page) {
-                   for (ByteReader in(page.rows().values()); !in.empty();) {
-                     EXPECT_EQ(std::get<std::string_view>(ReadValue(in)), std::to_string(next++));
-                   }
-                   return true;
-                 });
+  client::FanOut(
+      table, RequestFor(table, "SELECT v FROM t"), {KeyRange{}}, client::PageOrder::kByKey,
+      {{.page_rows = 500}}, stats, [&](const pb::Reply& page) {
+        ForEachTextRow(page.rows().batches(), 1,
+                       [&](auto fields) { EXPECT_EQ(fields[0], std::to_string(next++)); });
+        return true;
+      });
   EXPECT_EQ(next, ShiftingTable::kRows);
   EXPECT_GT(stats.retries, 0);
 }
@@ -94,26 +95,40 @@ TEST(FanOut, MergesGroupsThatOutgrowAPage) {
   table.page_bytes = 64 << 10;
   const pb::Request request =
       RequestFor(table, "SELECT count(*), count(DISTINCT g) FROM t GROUP BY g");
-  aggregate::GroupTable groups(request.query());
+  aggregate::GroupMerger groups(request.query(), 1 << 30);
   client::Stats stats;
-  client::FanOut(table, request, {KeyRange{}}, client::PageOrder::kAny, {}, stats,
+  client::FanOut(table, request, {KeyRange{}}, client::PageOrder::kAtOnce, {}, stats,
                  [&](const pb::Reply& page) {
-                   groups.Merge(page);
+                   groups.Add(page.groups());
                    return true;
                  });
   EXPECT_GT(stats.client_calls, 10);
-  Sorter sorter;
-  groups.Drain(sorter);
+  groups.Finish();
   std::array<Vector, 3> out{Vector(pb::TEXT), Vector(pb::DECIMAL), Vector(pb::DECIMAL)};
   size_t count = 0;
-  aggregate::ReadSortedGroups(request.query(), std::array{&sorter}, out, [&](size_t rows) {
+  const auto reader = groups.Read({});
+  while (const size_t rows = reader->Read(out)) {
     for (size_t row = 0; row < rows; ++row, ++count) {
       EXPECT_EQ(out[1].values<Decimal>()[row], Decimal{2});
       EXPECT_EQ(out[2].values<Decimal>()[row], Decimal{1});
     }
-    return true;
-  });
+  }
   EXPECT_EQ(count, ShiftingTable::kRows / 2);
+}
+
+TEST(PageStream, RunsOnlyALittleAheadOfItsReader) {
+  ShiftingTable table(1);
+  const client::ReadOptions options{{.page_rows = 10}};
+  for (const bool read_ahead : {false, true}) {
+    client::Stats stats;
+    {
+      client::PageStream pages(table, {}, {KeyRange{}}, client::PageOrder::kByKey, read_ahead,
+                               options, stats);
+      for (int page = 0; page < 50; ++page) ASSERT_TRUE(pages.Next());
+    }
+    EXPECT_EQ(stats.rows_read, 500);
+    EXPECT_LE(stats.client_calls, 50 + (read_ahead ? 18 : 4));
+  }
 }
 
 }  // namespace

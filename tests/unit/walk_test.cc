@@ -56,7 +56,7 @@ class ShiftingPeers : public Peers {
       call.request.set_page_rows(random_->Below(4));
       reply = Serve(call.request, region_, {.bytes = random_->OneOf<size_t>({1, 12, 1000})});
     }
-    pages_ending_in_a_row += static_cast<int>(reply.has_last_qualifier());
+    pages_ending_in_a_row += static_cast<int>(reply.edges().has_last_qualifier());
     tamper(reply);
     return reply;
   }

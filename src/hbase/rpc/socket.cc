@@ -101,6 +101,7 @@ std::string Socket::Receive(size_t size, Deadline deadline) const {
   // The size comes from the other side, so memory grows only as bytes arrive.
   constexpr size_t kStep = 1 << 20;
   std::string bytes;
+  bytes.reserve(std::min(size, 16 * kStep));
   for (size_t done = 0; done < size;) {
     bytes.resize(std::min(size, done + kStep));
     done += Transfer(file_, POLLIN, deadline, [&] {

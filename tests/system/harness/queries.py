@@ -132,6 +132,8 @@ REAL_AGGREGATES = [
     "quantile_cont(<real>, <share>)",
     "stddev_samp(<dec>)",
     "var_pop(a)",
+    "covar_pop(a, <dec>)",
+    "covar_samp(<real>, a)",
 ]
 CHOICES = {
     "n": ["(-3)", "(-1)", "0", "1", "2", "3"],

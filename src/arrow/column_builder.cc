@@ -1,0 +1,152 @@
+#include "arrow/column_builder.h"
+
+#include <simdjson.h>
+
+#include "base/bytes.h"
+#include "base/calendar.h"
+#include "base/escape.h"
+
+namespace harrow::arrow {
+namespace {
+
+using ColumnType = ResultColumn::Type;
+
+constexpr size_t kValidity = 0;
+constexpr size_t kValues = 1;
+constexpr size_t kText = 2;
+
+}  // namespace
+
+ColumnBuilder::ColumnBuilder(const ResultColumn& column, size_t expected_rows) : column_(column) {
+  const bool text = column.type == ColumnType::kText || column.type == ColumnType::kBytes;
+  array_.buffers.resize(text ? 3 : 2);
+  for (auto& it : std::span(array_.buffers).subspan(kValues)) {
+    it.reserve(expected_rows * sizeof(Int128));
+  }
+  if (text) *Extend<int32_t>(kValues, 1) = 0;
+}
+
+template <class T>
+T* ColumnBuilder::Extend(size_t buffer, size_t count) {
+  std::vector<uint8_t>& bytes = array_.buffers[buffer];
+  bytes.resize(bytes.size() + count * sizeof(T));
+  return reinterpret_cast<T*>(bytes.data() + bytes.size()) - count;
+}
+
+// Returns how many of them are false.
+size_t ColumnBuilder::AppendBits(size_t buffer, const bool* bits, Rows rows) {
+  array_.buffers[buffer].resize((length_ + rows.size() + 7) / 8);
+  uint8_t* bitmap = array_.buffers[buffer].data();
+  size_t set = 0;
+  for (size_t i = 0, at = length_; i < rows.size(); ++i, ++at) {
+    const unsigned bit = bits[rows[i]] ? 1 : 0;
+    bitmap[at / 8] |= bit << (at % 8);
+    set += bit;
+  }
+  return rows.size() - set;
+}
+
+void ColumnBuilder::AppendText(const Vector& vector, Rows rows) {
+  const auto* values = vector.values<std::string_view>();
+  const bool* valid = vector.valid();
+  const size_t start = array_.buffers[kText].size();
+  size_t end = start;
+  auto* offset = Extend<int32_t>(kValues, rows.size());
+  for (const uint16_t row : rows) {
+    *offset++ = static_cast<int32_t>(end += valid[row] ? values[row].size() : 0);
+  }
+  if (end > INT32_MAX) {
+    Fail(Code::kInvalid, "column {} has values too large for Arrow", Quote(column_.name));
+  }
+
+  // If none starts inside a character, they are all UTF-8 when they are so together.
+  char* const first = Extend<char>(kText, end - start);
+  char* at = first;
+  bool whole = true;
+  for (const uint16_t row : rows) {
+    if (!valid[row] || values[row].empty()) continue;
+    whole &= (values[row][0] & 0xC0) != 0x80;
+    at = CopyBytes(at, values[row]);
+  }
+  if (column_.type == ColumnType::kBytes ||
+      (whole && simdjson::validate_utf8(first, end - start))) {
+    return;
+  }
+  const auto bad = std::ranges::find_if(
+      rows, [&](uint16_t row) { return valid[row] && !simdjson::validate_utf8(values[row]); });
+  Fail(Code::kInvalid,
+       "column {} was taken for text from its first rows, but {} is not UTF-8; write "
+       "CAST(... AS BYTES)",
+       Quote(column_.name), Quote(values[*bad]));
+}
+
+Int128 ColumnBuilder::UnitsOf(const Decimal& number, Int128 least, Int128 greatest) const {
+  const Decimal shortest = number.scale > column_.scale ? number.Normalized() : number;
+  Int128 units = 0;
+  if (shortest.scale <= column_.scale &&
+      !__builtin_mul_overflow(shortest.units, PowerOfTen(column_.scale - shortest.scale), &units) &&
+      least <= units && units <= greatest) {
+    return units;
+  }
+  const int scale = std::max(shortest.scale, column_.scale);
+  Fail(Code::kInvalid,
+       "column {} was taken for {} from its other rows, but {} does not fit that; write CAST(... "
+       "AS {})",
+       Quote(column_.name),
+       column_.type == ColumnType::kDecimal
+           ? fmt::format("decimal({},{})", column_.precision, column_.scale)
+           : "a 64-bit integer",
+       number.ToString(),
+       number.WholeDigits() + scale > Decimal::kMaxDigits
+           ? "TEXT"
+           : fmt::format("DECIMAL({},{})", Decimal::kMaxDigits, scale));
+}
+
+// Each is stored as a count of `unit`.
+template <class T>
+void ColumnBuilder::AppendNumbers(const Vector& vector, Rows rows, Int128 greatest, int64_t unit) {
+  const bool* valid = vector.valid();
+  T* out = Extend<T>(kValues, rows.size());
+  const Narrow* narrow = vector.narrow();
+  if (narrow != nullptr && narrow->scale == column_.scale &&
+      narrow->bounds.magnitude() <= greatest && unit == 1) {
+    for (const uint16_t row : rows) *out++ = valid[row] ? narrow->units[row] : 0;
+    return;
+  }
+  const Int128 least = column_.type == ColumnType::kDecimal ? -greatest : -greatest - 1;
+  const auto* wide = vector.values<Decimal>();
+  for (const uint16_t row : rows) {
+    *out++ = valid[row] ? static_cast<T>(UnitsOf(wide[row], least, greatest) / unit) : 0;
+  }
+}
+
+void ColumnBuilder::Append(const Vector& vector, Rows rows) {
+  const bool* valid = vector.valid();
+  array_.null_count += AppendBits(kValidity, valid, rows);
+  if (vector.type() == pb::TEXT) {
+    AppendText(vector, rows);
+  } else if (vector.type() == pb::BOOLEAN) {
+    PerRow<bool> truths;
+    for (const uint16_t row : rows) truths[row] = valid[row] && vector.values<bool>()[row];
+    AppendBits(kValues, truths.data(), rows);
+  } else if (vector.type() == pb::DOUBLE) {
+    auto* out = Extend<double>(kValues, rows.size());
+    const auto* reals = vector.values<double>();
+    for (const uint16_t row : rows) *out++ = valid[row] ? reals[row] : 0;
+  } else if (column_.type == ColumnType::kDecimal) {
+    AppendNumbers<Int128>(vector, rows, PowerOfTen(column_.precision) - 1);
+  } else if (column_.type == ColumnType::kDate) {
+    AppendNumbers<int32_t>(vector, rows, INT64_MAX, kDay);
+  } else {
+    AppendNumbers<int64_t>(vector, rows, INT64_MAX);
+  }
+  length_ += rows.size();
+}
+
+size_t ColumnBuilder::used_bytes() const {
+  size_t bytes = 0;
+  for (const std::vector<uint8_t>& buffer : array_.buffers) bytes += buffer.size();
+  return bytes;
+}
+
+}  // namespace harrow::arrow

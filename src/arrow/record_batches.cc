@@ -1,0 +1,95 @@
+#include "arrow/record_batches.h"
+
+#include <simdjson.h>
+
+#include <map>
+
+#include "base/escape.h"
+#include "column/wire_form.h"
+
+namespace harrow::arrow {
+namespace {
+
+// Of a record batch, and of a sample.
+constexpr size_t kMaxRows = 64 << 10;
+constexpr size_t kMaxBytes = 4 << 20;
+
+// Widens the field until it holds those rows.
+void Widen(ResultField& field, const Vector& vector, Rows rows) {
+  if (field.type != Type::kText && (field.type != Type::kExact || field.fixed)) return;
+  const bool* valid = vector.valid();
+  for (const uint16_t row : rows) {
+    if (!valid[row]) continue;
+    if (field.type != Type::kExact) {
+      if (!simdjson::validate_utf8(vector.values<std::string_view>()[row])) {
+        field.type = Type::kBytes;
+      }
+      continue;
+    }
+    const Decimal& number = vector.values<Decimal>()[row];
+    field.scale = std::max(field.scale, number.scale);
+    if (number.scale > 0 || number.units != static_cast<int64_t>(number.units)) {
+      field.precision = Decimal::kMaxDigits;
+    }
+  }
+}
+
+ResultColumn ColumnOf(const ResultField& field) {
+  using To = ResultColumn::Type;
+  static const std::map<Type, To> kTypes = {
+      {Type::kText, To::kText},       {Type::kBytes, To::kBytes},
+      {Type::kBoolean, To::kBoolean}, {Type::kExact, To::kInteger},
+      {Type::kReal, To::kDouble},     {Type::kDate, To::kDate},
+      {Type::kClock, To::kTimestamp}, {Type::kInstant, To::kTimestampTz}};
+  return {Escape(field.label, Whitespace::kKeep),
+          field.precision > 0 ? To::kDecimal : kTypes.at(field.type), field.precision, field.scale};
+}
+
+}  // namespace
+
+RecordBatches::RecordBatches(ResultStream& result) : result_(result) {
+  std::optional<ResultBatch> batch = result.Next();
+  std::vector<ResultField> fields = result.fields();
+  for (size_t rows = 0; batch; batch = result.Next()) {
+    for (size_t i = 0; i < fields.size(); ++i) Widen(fields[i], *batch->columns[i], batch->rows);
+    if (result.CanRewind()) continue;
+    AppendBatch(batch->columns, batch->rows, sample_);
+    rows += batch->rows.size();
+    if (rows >= kMaxRows || sample_.size() >= kMaxBytes) break;
+  }
+  if (result.CanRewind()) result.Rewind();
+  unread_ = ByteReader(sample_);
+  for (const ResultField& field : fields) {
+    schema_.push_back(ColumnOf(field));
+    vectors_.emplace_back(EngineType(field.type));
+  }
+  columns_ = ColumnsOf(vectors_);
+}
+
+std::optional<ResultBatch> RecordBatches::Pull() {
+  if (unread_.empty()) return result_.Next();
+  return ResultBatch{columns_, FirstRows(ReadBatch(unread_, vectors_))};
+}
+
+std::optional<RecordBatch> RecordBatches::Next() {
+  std::vector<ColumnBuilder> builders;
+  builders.reserve(schema_.size());
+  for (const ResultColumn& column : schema_) builders.emplace_back(column, last_length_);
+  RecordBatch made;
+  for (size_t bytes = 0; made.length < kMaxRows && bytes < kMaxBytes;) {
+    const std::optional<ResultBatch> batch = Pull();
+    if (!batch) break;
+    bytes = 0;
+    for (size_t i = 0; i < builders.size(); ++i) {
+      builders[i].Append(*batch->columns[i], batch->rows);
+      bytes += builders[i].used_bytes();
+    }
+    made.length += batch->rows.size();
+  }
+  if (made.length == 0) return {};
+  last_length_ = made.length;
+  for (ColumnBuilder& builder : builders) made.columns.push_back(builder.Finish());
+  return made;
+}
+
+}  // namespace harrow::arrow

@@ -1,0 +1,158 @@
+// Highway includes this file once for each instruction set. Its own choice among them is in a
+// shared library, which the static worker cannot have, so the end of this file makes that choice.
+#include "column/simd.h"
+
+#include <array>
+#include <bit>
+#include <cstring>
+
+#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3 | HWY_AVX3_DL)
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "column/simd.cc"
+// clang-format off
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+// clang-format on
+
+HWY_BEFORE_NAMESPACE();
+namespace harrow::simd::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr hn::CappedTag<int64_t, 8> kNumbers;
+constexpr hn::RebindToUnsigned<decltype(kNumbers)> kUnsigned;
+constexpr hn::CappedTag<uint8_t, 64> kFlags;
+
+const uint8_t* BytesOf(const bool* flags) { return reinterpret_cast<const uint8_t*>(flags); }
+
+// Signed lanes must not overflow where a lane is a plain integer.
+auto LoadUnsigned(const int64_t* from) {
+  return hn::LoadU(kUnsigned, reinterpret_cast<const uint64_t*>(from));
+}
+
+template <class Mask>
+uint64_t BitsOf(auto tag, Mask mask) {
+  uint64_t bits = 0;
+  hn::StoreMaskBits(tag, mask, reinterpret_cast<uint8_t*>(&bits));
+  return bits;
+}
+
+enum class Op { kAdd, kSubtract, kMultiply, kEqual, kLess, kLessOrEqual };
+
+template <Op kOp>
+void Calculate(const int64_t* a, const int64_t* b, size_t count, int64_t* out) {
+  for (size_t i = 0; i < count; i += hn::Lanes(kUnsigned)) {
+    const auto x = LoadUnsigned(a + i);
+    const auto y = LoadUnsigned(b + i);
+    const auto result =
+        kOp == Op::kAdd ? hn::Add(x, y) : (kOp == Op::kSubtract ? hn::Sub(x, y) : hn::Mul(x, y));
+    hn::StoreU(result, kUnsigned, reinterpret_cast<uint64_t*>(out + i));
+  }
+}
+
+template <Op kOp>
+void Compare(const int64_t* a, const int64_t* b, size_t count, bool* out) {
+  static constexpr auto kBytesOfBits = [] {
+    std::array<uint64_t, 256> all{};
+    for (size_t i = 1; i < all.size(); ++i) all[i] = all[i / 2] << 8 | i % 2;
+    return all;
+  }();
+  for (size_t first = 0; first < count; first += 8) {
+    uint64_t bits = 0;
+    for (size_t i = 0; i < 8; i += hn::Lanes(kNumbers)) {
+      const auto x = hn::LoadU(kNumbers, a + first + i);
+      const auto y = hn::LoadU(kNumbers, b + first + i);
+      const auto holds = kOp == Op::kEqual
+                             ? hn::Eq(x, y)
+                             : (kOp == Op::kLess ? hn::Lt(x, y) : hn::Not(hn::Lt(y, x)));
+      bits |= BitsOf(kNumbers, holds) << i;
+    }
+    std::memcpy(out + first, &kBytesOfBits[bits], 8);
+  }
+}
+
+void Both(const bool* a, const bool* b, size_t count, bool* out) {
+  for (size_t i = 0; i < count; i += hn::Lanes(kFlags)) {
+    hn::StoreU(hn::And(hn::LoadU(kFlags, BytesOf(a) + i), hn::LoadU(kFlags, BytesOf(b) + i)),
+               kFlags, reinterpret_cast<uint8_t*>(out) + i);
+  }
+}
+
+// A bit for each row from `first` on, within `count`, at which both are true.
+uint64_t TrueBits(const bool* a, const bool* b, size_t first, size_t count) {
+  const auto both =
+      hn::And(hn::LoadU(kFlags, BytesOf(a) + first), hn::LoadU(kFlags, BytesOf(b) + first));
+  const uint64_t bits = BitsOf(kFlags, hn::Ne(both, hn::Zero(kFlags)));
+  return count - first >= 64 ? bits : bits & ((uint64_t{1} << (count - first)) - 1);
+}
+
+size_t CountTrue(const bool* flags, size_t count) {
+  size_t total = 0;
+  for (size_t i = 0; i < count; i += hn::Lanes(kFlags)) {
+    total += hwy::PopCount(TrueBits(flags, flags, i, count));
+  }
+  return total;
+}
+
+int64_t Sum(const int64_t* numbers, size_t count) {
+  auto totals = hn::Zero(kUnsigned);
+  size_t i = 0;
+  for (; i + hn::Lanes(kUnsigned) <= count; i += hn::Lanes(kUnsigned)) {
+    totals = hn::Add(totals, LoadUnsigned(numbers + i));
+  }
+  uint64_t total = hn::GetLane(hn::SumOfLanes(kUnsigned, totals));
+  for (; i < count; ++i) total += static_cast<uint64_t>(numbers[i]);
+  return static_cast<int64_t>(total);
+}
+
+size_t Select(const bool* a, const bool* b, size_t count, uint16_t* rows) {
+  size_t size = 0;
+  for (size_t i = 0; i < count; i += hn::Lanes(kFlags)) {
+    for (uint64_t bits = TrueBits(a, b, i, count); bits != 0; bits &= bits - 1) {
+      rows[size++] = static_cast<uint16_t>(i + std::countr_zero(bits));
+    }
+  }
+  return size;
+}
+
+constexpr Kernels kKernels = {Calculate<Op::kAdd>,
+                              Calculate<Op::kSubtract>,
+                              Calculate<Op::kMultiply>,
+                              Compare<Op::kEqual>,
+                              Compare<Op::kLess>,
+                              Compare<Op::kLessOrEqual>,
+                              Both,
+                              CountTrue,
+                              Sum,
+                              Select};
+
+}  // namespace
+}  // namespace harrow::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace harrow::simd {
+namespace {
+
+const Kernels*& ChosenKernels() {
+  static const Kernels* chosen = &Fastest();
+  return chosen;
+}
+
+}  // namespace
+
+const Kernels& Portable() { return HWY_STATIC_DISPATCH(kKernels); }
+
+const Kernels& Fastest() {
+  const bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") &&
+                        __builtin_cpu_supports("fma");
+  return has_avx2 ? N_AVX2::kKernels : Portable();
+}
+
+const Kernels& Chosen() { return *ChosenKernels(); }
+
+void Choose(const Kernels& kernels) { ChosenKernels() = &kernels; }
+
+}  // namespace harrow::simd
+#endif

@@ -1,0 +1,212 @@
+#include "column/wire_form.h"
+
+#include <bit>
+
+#include "base/allowance.h"
+#include "base/bytes.h"
+#include "column/simd.h"
+
+namespace harrow {
+namespace {
+
+// Any other form is its pb::Type.
+constexpr uint8_t kNarrowForm = 4;
+
+[[noreturn]] void FailBatch() { Fail(Code::kCorrupt, "a reply does not fit the query"); }
+
+char* Extend(std::string& out, size_t size) {
+  out.resize(out.size() + size);
+  return &out[out.size() - size];
+}
+
+size_t PackedBytes(size_t count, size_t width) {
+  return width == 0 ? 0 : (count - 1) * width + sizeof(uint64_t);
+}
+
+// `number` gives that of a row that is not NULL. A NULL gets `for_null` or, with none, the base.
+void Pack(Rows rows, const bool* valid, std::string& out, auto number,
+          std::optional<int64_t> for_null = {}) {
+  PerRow<int64_t> numbers;
+  Bounds bounds;
+  for (size_t i = 0; i < rows.size(); ++i) {
+    if (!valid[rows[i]] && !for_null) continue;
+    bounds.Add(numbers[i] = valid[rows[i]] ? static_cast<int64_t>(number(rows[i])) : *for_null);
+  }
+  if (bounds.least > bounds.greatest) bounds = {0, 0};
+  const auto base = static_cast<uint64_t>(bounds.least);
+  const size_t width = (std::bit_width(static_cast<uint64_t>(bounds.greatest) - base) + 7) / 8;
+  char* at = Extend(out, sizeof base + 1 + PackedBytes(rows.size(), width));
+  at = StoreNative(StoreNative(at, base), static_cast<uint8_t>(width));
+  for (size_t i = 0; width > 0 && i < rows.size(); ++i, at += width) {
+    StoreNative(at, valid[rows[i]] || for_null ? static_cast<uint64_t>(numbers[i]) - base : 0);
+  }
+}
+
+// Gives `take` each row and its number.
+void Unpack(ByteReader& in, size_t count, auto take) {
+  const auto base = in.Native<uint64_t>();
+  const size_t width = in.Byte();
+  if (width > sizeof(uint64_t)) FailBatch();
+  constexpr std::array<char, sizeof(uint64_t)> kZeros{};
+  const char* at = width == 0 ? kZeros.data() : in.Bytes(PackedBytes(count, width)).data();
+  const uint64_t mask = width == sizeof(uint64_t) ? UINT64_MAX : (uint64_t{1} << (8 * width)) - 1;
+  for (size_t row = 0; row < count; ++row, at += width) {
+    take(row, static_cast<int64_t>(base + (LoadNative<uint64_t>(at) & mask)));
+  }
+}
+
+void AppendValidity(const bool* valid, Rows rows, std::string& out) {
+  const bool all = simd::Chosen().count_true(valid, EndOf(rows)) == EndOf(rows) ||
+                   std::ranges::all_of(rows, [valid](uint16_t row) { return valid[row]; });
+  out += all ? '\0' : '\1';
+  if (all) return;
+  auto* bits = reinterpret_cast<uint8_t*>(Extend(out, (rows.size() + 7) / 8));
+  for (size_t i = 0; i < rows.size(); ++i) bits[i / 8] |= valid[rows[i]] ? 1 << (i % 8) : 0;
+}
+
+void ReadValidity(ByteReader& in, size_t count, bool* valid) {
+  std::fill_n(valid, count, true);
+  if (in.Byte() == 0) return;
+  const std::string_view bits = in.Bytes((count + 7) / 8);
+  for (size_t row = 0; row < count; ++row) valid[row] = (bits[row / 8] >> (row % 8) & 1) != 0;
+}
+
+// Returns the size of the text, which is added to `before`.
+size_t AppendText(const Vector& column, Rows rows, size_t before, std::string& out) {
+  const bool* valid = column.valid();
+  const auto* text = column.values<std::string_view>();
+  size_t size = 0;
+  for (const uint16_t row : rows) size += valid[row] ? text[row].size() : 0;
+  Allowance::CheckText(before + size);
+  Pack(
+      rows, valid, out, [text](uint16_t row) { return text[row].size(); }, 0);
+  char* at = Extend(out, size);
+  for (const uint16_t row : rows) {
+    if (valid[row]) at = CopyBytes(at, text[row]);
+  }
+  return size;
+}
+
+void AppendNumbers(const Vector& column, Rows rows, std::string& out) {
+  const auto pack = [&, valid = column.valid()](auto number) { Pack(rows, valid, out, number); };
+  if (const Narrow* narrow = column.narrow()) {
+    out += static_cast<char>(narrow->scale);
+    pack([units = narrow->units](uint16_t row) { return units[row]; });
+  } else if (column.type() == pb::DECIMAL) {
+    const auto* wide = column.values<Decimal>();
+    pack([wide](uint16_t row) { return wide[row].scale; });
+    pack([wide](uint16_t row) { return wide[row].units; });
+    pack([wide](uint16_t row) { return wide[row].units >> 64; });
+  } else if (column.type() == pb::DOUBLE) {
+    pack([reals = column.values<double>()](uint16_t row) {
+      return std::bit_cast<int64_t>(reals[row]);
+    });
+  } else {
+    pack([truths = column.values<bool>()](uint16_t row) { return truths[row]; });
+  }
+}
+
+int CheckedScale(int64_t scale) {
+  if (scale < 0 || scale > Decimal::kMaxDigits) FailBatch();
+  return static_cast<int>(scale);
+}
+
+void ReadNarrow(ByteReader& in, size_t count, Vector& out) {
+  const auto [units, valid] = out.WriteNarrow();
+  ReadValidity(in, count, valid);
+  const int scale = CheckedScale(in.Byte());
+  Bounds bounds;
+  Unpack(in, count, [&, units = units](size_t row, int64_t it) { bounds.Add(units[row] = it); });
+  out.SetScale(scale, bounds);
+}
+
+void ReadValues(ByteReader& in, size_t count, std::string_view* text) {
+  PerRow<size_t> sizes;
+  size_t total = 0;
+  Unpack(in, count,
+         [&](size_t row, int64_t it) { total += sizes[row] = static_cast<uint32_t>(it); });
+  const char* at = in.Bytes(total).data();
+  for (size_t row = 0; row < count; at += sizes[row++]) text[row] = {at, sizes[row]};
+}
+
+void ReadValues(ByteReader& in, size_t count, Decimal* wide) {
+  Unpack(in, count, [wide](size_t row, int64_t it) { wide[row].scale = CheckedScale(it); });
+  Unpack(in, count,
+         [wide](size_t row, int64_t it) { wide[row].units = static_cast<uint64_t>(it); });
+  Unpack(in, count, [wide](size_t row, int64_t it) { wide[row].units |= Int128{it} << 64; });
+}
+
+void ReadValues(ByteReader& in, size_t count, double* reals) {
+  Unpack(in, count, [reals](size_t row, int64_t it) { reals[row] = std::bit_cast<double>(it); });
+}
+
+void ReadValues(ByteReader& in, size_t count, bool* truths) {
+  Unpack(in, count, [truths](size_t row, int64_t it) { truths[row] = it != 0; });
+}
+
+}  // namespace
+
+void AppendBatch(Columns columns, Rows rows, std::string& out) {
+  if (rows.empty()) return;
+  AppendVarint(out, rows.size());
+  AppendVarint(out, columns.size());
+  size_t text_bytes = 0;
+  for (const Vector* column : columns) {
+    out += static_cast<char>(column->narrow() != nullptr ? kNarrowForm : int{column->type()});
+    AppendValidity(column->valid(), rows, out);
+    if (column->type() == pb::TEXT) {
+      text_bytes += AppendText(*column, rows, text_bytes, out);
+    } else {
+      AppendNumbers(*column, rows, out);
+    }
+  }
+}
+
+size_t ReadBatch(ByteReader& in, std::span<Vector> out) {
+  const size_t count = in.Varint();
+  if (count == 0 || count > kBatchRows || in.Varint() != out.size()) FailBatch();
+  for (Vector& column : out) {
+    const uint8_t form = in.Byte();
+    if ((form == kNarrowForm ? int{pb::DECIMAL} : form) != column.type()) FailBatch();
+    if (form == kNarrowForm) {
+      ReadNarrow(in, count, column);
+      continue;
+    }
+    WithType(column.type(), [&]<class T>(T) {
+      const Slots<T> slots = column.Write<T>();
+      ReadValidity(in, count, slots.valid);
+      ReadValues(in, count, slots.values);
+    });
+    column.TryNarrow(FirstRows(count));
+  }
+  return count;
+}
+
+void ForEachTextRow(std::string_view batches, size_t columns,
+                    const std::function<void(std::span<const std::string_view>)>& visit) {
+  std::vector<Vector> vectors;
+  while (vectors.size() < columns) vectors.emplace_back(pb::TEXT);
+  std::vector<std::string_view> fields(columns);
+  for (ByteReader in(batches); !in.empty();) {
+    for (const uint16_t row : FirstRows(ReadBatch(in, vectors))) {
+      std::ranges::transform(vectors, fields.begin(), [row](const Vector& it) {
+        return it.valid()[row] ? it.values<std::string_view>()[row] : std::string_view();
+      });
+      visit(fields);
+    }
+  }
+}
+
+void ForEachCell(std::string_view batches,
+                 const std::function<void(std::string_view family, const Cell&)>& visit) {
+  std::vector<Vector> fields(kCellColumns.begin(), kCellColumns.end());
+  for (ByteReader in(batches); !in.empty();) {
+    for (const uint16_t row : FirstRows(ReadBatch(in, fields))) {
+      const auto text = [&](size_t field) { return fields[field].values<std::string_view>()[row]; };
+      const auto time = static_cast<int64_t>(fields[3].values<Decimal>()[row].units);
+      visit(text(1), {.row = text(0), .qualifier = text(2), .value = text(4), .timestamp = time});
+    }
+  }
+}
+
+}  // namespace harrow

@@ -1,0 +1,134 @@
+#include "pipeline/feeder.h"
+
+#include "pipeline/cell_choice.h"
+#include "protocol/wire.h"
+
+namespace harrow::pipeline {
+namespace {
+
+// For a query that passes some cells on whole.
+class CellKeepingFeeder : public Feeder {
+ public:
+  CellKeepingFeeder(const pb::Query& query, const Snapshot& snapshot, Operator& to, Deadline end)
+      : Feeder(query, snapshot, to, end),
+        snapshot_(snapshot),
+        choices_(ChooseCells(query, snapshot)) {}
+
+  void BeginRow(std::string_view row) {
+    constexpr size_t kMaxKeptBytes = 1 << 20;
+    const size_t kept_bytes = cell_text_.used_bytes() + cells_.size() * sizeof(harrow_cell);
+    if (batch_.full() || kept_bytes > kMaxKeptBytes) RunBatch();
+    first_cell_[batch_.size()] = cells_.size();
+    batch_.BeginRow(row);
+  }
+
+  void Add(size_t family, const Cell& cell) {
+    batch_.Add(family, cell);
+    if (choices_[family].Has(cell.qualifier)) {
+      Keep(family, cell_text_.Copy(cell.qualifier), cell_text_.Copy(cell.value), cell.timestamp);
+    }
+  }
+
+  void AddRows(size_t family, std::span<const Cell> cells, size_t rows) {
+    if (!WorthBorrowing(rows)) return scan::AddEach(family, cells, *this);
+    const CellChoice& choice = choices_[family];
+    size_t row = batch_.size();
+    for (const Cell& cell : cells) {
+      if (cell.step == Step::kNewRow) first_cell_[row++] = cells_.size();
+      if (choice.Has(cell.qualifier)) Keep(family, cell.qualifier, cell.value, cell.timestamp);
+    }
+    batch_.Borrow(family, cells);
+    RunBatch();
+  }
+
+ private:
+  [[gnu::always_inline]] void Keep(size_t family, std::string_view qualifier,
+                                   std::string_view value, int64_t timestamp) {
+    cells_.push_back(
+        {BytesOf(snapshot_.families[family].name), BytesOf(qualifier), BytesOf(value), timestamp});
+  }
+
+  const Snapshot& snapshot_;
+  std::vector<CellChoice> choices_;  // By family.
+};
+
+// For a query whose rows are cells. It is full after `table_rows` of the table's own.
+class CellRowFeeder : public Feeder {
+ public:
+  CellRowFeeder(const pb::Query& query, const Snapshot& snapshot, Operator& to, Deadline end,
+                uint64_t table_rows)
+      : Feeder(query, snapshot, to, end), snapshot_(snapshot), wanted_(table_rows) {}
+
+  void BeginRow(std::string_view) { ++begun_; }
+
+  void Add(size_t family, const Cell& cell) {
+    if (batch_.full()) RunBatch();
+    batch_.AddAsRow(snapshot_.families[family].name, cell);
+  }
+
+  void AddRows(size_t family, std::span<const Cell> cells, size_t) {
+    scan::AddEach(family, cells, *this);
+  }
+
+  bool Full() const override { return begun_ >= wanted_ || Feeder::Full(); }
+
+ private:
+  const Snapshot& snapshot_;
+  uint64_t wanted_;
+  uint64_t begun_ = 0;
+};
+
+ScanProgress ScanCells(const pb::Request& request, Region& region, scan::CellSink auto& feeder) {
+  scan::Scanner cells(region, request);
+  return feeder.Finish(
+      {cells.Scan(RangesOf(request), feeder), cells.rows_read(), cells.blocks_read()});
+}
+
+}  // namespace
+
+void Feeder::RunBatch() {
+  const auto* keys = batch_.vectors()[0].values<std::string_view>();
+  size_t next = 0;  // The first row of the batch that is still owed.
+  if (!resume_) {
+    expr::Selection passed = evaluator_.Begin(batch_.size());
+    if (query_.has_filter()) passed = evaluator_.Filter(query_.filter(), passed);
+    first_cell_[batch_.size()] = cells_.size();
+    const size_t taken = to_.Take({query_, evaluator_, passed, keys, cells_, first_cell_.data()});
+    next = taken < passed.rows.size() ? passed.rows[taken] : batch_.size();
+    if (next < batch_.size()) resume_ = keys[next];
+  }
+  rows_dropped_ += batch_.size() - next;
+  cells_.clear();
+  cell_text_.Clear();
+  batch_.Clear();
+}
+
+ScanProgress Feeder::Finish(const ScanProgress& scanned) {
+  RunBatch();
+  to_.Finish();
+  return {resume_ ? resume_ : scanned.resume, scanned.rows_read - rows_dropped_,
+          scanned.blocks_read, batch_.seen(), evaluator_.bad_cells()};
+}
+
+ScanProgress Feed(const pb::Request& request, const pb::Query& query, Region& region, Deadline end,
+                  Operator& to) {
+  const Snapshot& snapshot = region.snapshot();
+  if (query.cell_rows()) {
+    // With no query of its own, a request lists cells but counts the table's rows.
+    const bool counts = !request.has_query() && request.has_wanted_rows();
+    CellRowFeeder feeder(query, snapshot, to, end, counts ? request.wanted_rows() : UINT64_MAX);
+    return ScanCells(request, region, feeder);
+  }
+  if (!query.cells().empty()) {
+    CellKeepingFeeder feeder(query, snapshot, to, end);
+    return ScanCells(request, region, feeder);
+  }
+  Feeder feeder(query, snapshot, to, end);
+  if (request.versions() == 0 || !scan::RowScanner::Reads(snapshot, feeder.batch())) {
+    return ScanCells(request, region, feeder);
+  }
+  scan::RowScanner rows(region, scan::OptionsOf(request), feeder, scan::MaxRowsOf(request));
+  return feeder.Finish({rows.Scan(RangesOf(request)), rows.rows_read(), rows.blocks_read()});
+}
+
+}  // namespace harrow::pipeline

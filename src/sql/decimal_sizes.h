@@ -1,0 +1,11 @@
+#pragma once
+
+#include "sql/planner.h"
+
+namespace harrow::sql {
+
+// Gives the plan's exact fields what is known of their precision and scale before any row is read:
+// from a CAST, a declaration, or the digits that `load` has seen.
+void SizeDecimals(const pb::Schema& schema, Plan& plan);
+
+}  // namespace harrow::sql
