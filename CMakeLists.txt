@@ -16,8 +16,6 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<CONFIG:>:-
 if(HARROW_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
-else()
-  add_link_options(-static-libstdc++ -static-libgcc)
 endif()
 if(HARROW_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
@@ -57,13 +55,18 @@ harrow_folder(hbase harrow_serve harrow_confined libpugixml.a libzookeeper_st.a)
 harrow_folder(worker harrow_serve)
 harrow_folder(arrow harrow_column)
 harrow_folder(print harrow_client harrow_arrow)
-harrow_folder(load harrow_print libz.a)
+harrow_folder(full harrow_print)
+harrow_folder(load harrow_full libz.a)
 harrow_folder(admin harrow_load harrow_index harrow_embedded harrow_hbase)
 harrow_folder(api harrow_admin)
 harrow_folder(cli harrow_api libprotobuf.a libedit.a libtinfo.a libbsd.a)
 foreach(name embedded cli)
   target_compile_definitions(harrow_${name} PRIVATE HARROW_VERSION="${PROJECT_VERSION}")
 endforeach()
+
+# The module that holds DuckDB, which a program finds through its own search path.
+set(duckdb_module harrow-duckdb-${PROJECT_VERSION})
+target_compile_definitions(harrow_full PRIVATE HARROW_DUCKDB_MODULE="lib${duckdb_module}.so")
 
 # The library carries this program inside itself. A sanitizer could not work in its sandbox.
 add_executable(harrow-confined src/confined/program/main.cc src/confined/program/sandbox.cc)
@@ -81,6 +84,8 @@ add_executable(harrow src/cli/main.cc)
 target_link_libraries(harrow harrow_cli)
 # A query can take a few milliseconds, so the time that the loader takes counts.
 target_link_options(harrow PRIVATE LINKER:-z,pack-relative-relocs)
+set_target_properties(harrow PROPERTIES
+  INSTALL_RPATH $ORIGIN/../lib/harrow BUILD_WITH_INSTALL_RPATH ON)
 
 if(NOT HARROW_SANITIZE)
   include(cmake/targets.cmake)
@@ -91,6 +96,8 @@ if(NOT PROJECT_IS_TOP_LEVEL)
   set_target_properties(${targets} PROPERTIES EXCLUDE_FROM_ALL ON)
   return()
 endif()
+
+include(cmake/duckdb.cmake)
 
 add_executable(harrow-worker src/worker/main.cc)
 target_link_libraries(harrow-worker harrow_worker)
@@ -105,6 +112,7 @@ add_executable(harrow-plugin-worker src/worker/main.cc)
 target_link_libraries(harrow-plugin-worker harrow_worker)
 
 if(NOT HARROW_SANITIZE)
+  target_link_options(harrow-plugin-worker PRIVATE -static-libstdc++ -static-libgcc)
   include(cmake/package.cmake)
   add_subdirectory(examples)
   foreach(name walker query)

@@ -21,15 +21,22 @@ test test-sanitized test-deployments test-versions phoenix: export SERVER_OPTION
 SHELL := /bin/bash
 .DELETE_ON_ERROR:
 .NOTPARALLEL:
-.PHONY: all native install package demo cluster cluster-stop test test-tools test-full test-sanitized \
+.PHONY: all native duckdb install package demo cluster cluster-stop test test-tools test-full test-sanitized \
         test-deployments test-versions fetched phoenix differential oracle chaos fuzz bench lint format clean
 
-all: native build/harrow-shim.jar
+all: native duckdb build/harrow-shim.jar
 
 native:
 	@scripts/install-packages.sh build
 	@test -f build/build.ninja || cmake --preset release
 	cmake --build --preset release -j $(JOBS)
+
+build/duckdb/complete: scripts/fetch-duckdb.sh
+	$< $(@D)
+	touch $@
+
+duckdb: native build/duckdb/complete
+	cmake --build --preset release -j $(JOBS) --target harrow_duckdb
 
 WORKERS := build/bin/harrow-worker build/bin/harrow-plugin-worker
 $(WORKERS): native ;
@@ -133,7 +140,7 @@ test-full: test test-sanitized test-deployments test-versions fetched phoenix di
 
 test-sanitized: test-tools
 	cmake --preset debug
-	cmake --build --preset debug -j $(JOBS) --target harrow unit_tests
+	cmake --build --preset debug -j $(JOBS) --target harrow harrow_duckdb unit_tests
 	build/debug/bin/unit_tests --gtest_brief=1
 	HARROW_BIN=build/debug/bin/harrow $(PYTEST) -m "not long and not memory"
 

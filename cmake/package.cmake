@@ -1,6 +1,6 @@
 # What users build against. The build folder has the same layout as an installed copy.
 foreach(part proto base protocol column hfile scan functions expr aggregate cache pipeline walk plugin
-        confined serve sql client index embedded hbase arrow print load admin)
+        confined serve sql client index embedded hbase arrow print full load admin)
   target_sources(harrow_api PRIVATE $<TARGET_OBJECTS:harrow_${part}>)
 endforeach()
 set_target_properties(harrow_api PROPERTIES OUTPUT_NAME harrow ARCHIVE_OUTPUT_DIRECTORY lib)
@@ -13,6 +13,8 @@ file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${CMAKE_BINARY_DIR}/include SYMBO
 
 install(TARGETS harrow RUNTIME DESTINATION bin)
 install(TARGETS harrow_api ARCHIVE DESTINATION lib)
+install(DIRECTORY ${CMAKE_BINARY_DIR}/lib/harrow DESTINATION lib USE_SOURCE_PERMISSIONS)
+install(FILES ${HARROW_DUCKDB}/LICENSE DESTINATION share/doc/harrow RENAME LICENSE.duckdb)
 install(DIRECTORY include/harrow DESTINATION include)
 install(DIRECTORY ${CMAKE_BINARY_DIR}/lib/cmake DESTINATION lib)
 install(FILES ${CMAKE_BINARY_DIR}/harrow-shim.jar DESTINATION share/harrow

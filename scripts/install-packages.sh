@@ -1,6 +1,6 @@
 #!/bin/bash
 # Installs the Debian packages of the given groups, if any are missing.
-# Usage: install-packages.sh GROUP...   (build, java, test, package, bench, lint, deployment, fuzz)
+# Usage: install-packages.sh GROUP...   (build, java, npm, test, package, bench, lint, deployment, fuzz)
 set -euo pipefail
 
 declare -A groups=(
@@ -11,6 +11,7 @@ declare -A groups=(
     libflatbuffers-dev libhwy-dev libseccomp-dev
     libkrb5-dev libsasl2-dev libsasl2-modules-gssapi-mit rapidjson-dev tzdata zlib1g-dev"
   [java]="openjdk-17-jdk-headless maven"
+  [npm]="npm"
   [test]="python3-venv time"
   [package]="dpkg-dev file"
   [bench]="libbenchmark-dev libnss-wrapper time"

@@ -85,7 +85,8 @@ struct QueryOptions {
   bool skip_bad_cells = false;
   size_t memory_bytes = size_t{1} << 30;
   bool use_index = true;
-  bool dry_run = false;  // A DELETE only counts.
+  bool dry_run = false;         // A DELETE only counts.
+  bool escape_formulas = true;  // COPY to CSV puts ' before text that a spreadsheet would run.
 };
 
 struct Answer {

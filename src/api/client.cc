@@ -8,6 +8,7 @@
 #include "client/run.h"
 #include "client/statement.h"
 #include "client/walk.h"
+#include "full/statement.h"
 
 namespace harrow {
 namespace {
@@ -88,15 +89,15 @@ QueryResult Client::Execute(const std::string& sql, const std::vector<Datum>& pa
                             const QueryOptions& options) {
   std::vector<Value> values;
   std::ranges::transform(parameters, std::back_inserter(values), api::ValueOf);
-  sql::Statement statement = sql::Parse(sql, values);
+  full::AnyStatement statement(sql, std::move(values));
   const auto running = std::make_shared<api::Running>(state_);
   api::Lease& lease = running->lease;
   static_cast<QueryOptions&>(lease.options) = WithLeastMemory(options);
-  if (statement.verb == sql::Verb::kDelete && !options.dry_run) {
-    lease.Confirm("delete from " + Quote(client::TableOf(lease.cluster(), statement)));
+  const sql::Statement* parsed = statement.parsed();
+  if (parsed != nullptr && parsed->verb == sql::Verb::kDelete && !options.dry_run) {
+    lease.Confirm("delete from " + Quote(client::TableOf(lease.cluster(), *parsed)));
   }
-  running->stream =
-      client::RunStatement(lease.cluster(), std::move(statement), lease.options, lease.stats);
+  running->stream = statement.Run(lease.cluster(), lease.duckdb(), lease.options, lease.stats);
   return QueryResult(running);
 }
 

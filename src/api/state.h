@@ -5,6 +5,7 @@
 #include "admin/connection.h"
 #include "api/answer.h"
 #include "client/fan_out.h"
+#include "full/bridge.h"
 #include "harrow/client.h"
 
 namespace harrow::api {
@@ -14,6 +15,7 @@ struct State {
   struct Pooled {
     admin::Connection connection;
     size_t schemas_taken = 0;
+    std::unique_ptr<full::Engine> duckdb = {};  // Once a statement has needed it.
   };
 
   explicit State(admin::Place where, embedded::TriggerWatch watch = {});
@@ -39,6 +41,7 @@ class Lease {
   ~Lease();
 
   admin::Connection& connection() { return pooled_.connection; }
+  std::unique_ptr<full::Engine>& duckdb() { return pooled_.duckdb; }
   Cluster& cluster() { return connection().cluster(); }
 
   // Gives the request, from now, that time or else the client's.

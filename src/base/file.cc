@@ -65,6 +65,16 @@ bool File::Read(char* out, size_t size) const {
   return true;
 }
 
+void File::CopyFrom(const File& other) const {
+  std::string buffer(1 << 16, '\0');
+  for (;;) {
+    const ssize_t got = TEMP_FAILURE_RETRY(read(other.descriptor_, buffer.data(), buffer.size()));
+    if (got < 0) FailSystem("read", other.name_);
+    if (got == 0) return;
+    Write({buffer.data(), static_cast<size_t>(got)});
+  }
+}
+
 void File::Write(std::string_view bytes) const {
   while (!bytes.empty()) {
     const ssize_t put = TEMP_FAILURE_RETRY(write(descriptor_, bytes.data(), bytes.size()));

@@ -39,6 +39,12 @@ class File {
   void Write(std::string_view bytes) const;
   void Sync() const;
 
+  // Writes all that is left to read of the other.
+  void CopyFrom(const File& other) const;
+
+  // A path by which this process can open it again, though it has no name.
+  std::string ReopeningPath() const { return "/proc/self/fd/" + std::to_string(descriptor_); }
+
  private:
   int descriptor_;
   std::string name_;

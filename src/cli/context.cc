@@ -12,6 +12,7 @@
 #include "base/escape.h"
 #include "cli/arguments.h"
 #include "cli/crash_guard.h"
+#include "full/parquet_printer.h"
 #include "load/small_file.h"
 
 namespace harrow::cli {
@@ -208,7 +209,10 @@ void Context::Print(const std::function<void(api::Lease&, client::ResultSink&)>&
 }
 
 void Context::PrintWithNotes(const std::function<Notes(client::ResultSink&)>& produce) {
-  const std::unique_ptr<print::Printer> printer = print::Printer::Create(print_);
+  const std::unique_ptr<print::Printer> printer =
+      print_.format == print::Format::kParquet
+          ? std::make_unique<full::ParquetPrinter>(query_.memory_bytes)
+          : print::Printer::Create(print_);
   if (isatty(STDOUT_FILENO) != 0) printer->BeforeOutput(HoldBar);
   Notes notes;
   try {

@@ -32,7 +32,11 @@ class Context {
   // Before the first use of the client.
   void StopWhen(const std::atomic<bool>& stop) { stop_ = &stop; }
 
-  const QueryOptions& query_options() const { return query_; }
+  QueryOptions query_options() const {
+    QueryOptions options = query_;
+    options.escape_formulas = print_.escape_formulas;
+    return options;
+  }
   std::optional<double> timeout_seconds() const { return timeout_seconds_; }
   print::PrintOptions& print_options() { return print_; }
 

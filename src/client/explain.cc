@@ -26,65 +26,66 @@ std::string ServerName(const std::string& server) {
 
 double Seconds(Clock::duration time) { return std::chrono::duration<double>(time).count(); }
 
+std::string PlaceOf(const Stats& stats) {
+  return stats.paths.size() == 1 && stats.paths.contains(pb::CLIENT) ? "client" : "servers";
+}
+
 }  // namespace
 
-void Explain(const std::shared_ptr<Table>& opened, const sql::Plan& plan, bool analyze,
-             const ReadOptions& options, Stats& stats, ResultSink& sink) {
-  Table& table = *opened;
+void BeginExplanation(ResultSink& sink) { sink.Begin({"where", "step", "detail"}); }
+
+void ExplainRead(Table& table, const sql::Statement& select, const sql::Plan& plan,
+                 const ReadOptions& options, Stats& stats, ResultSink& sink,
+                 const sql::Steps& more) {
   std::vector<Shard> regions = table.LocateRegions({});
   const size_t all_regions = regions.size();
   std::erase_if(regions,
                 [&](const Shard& it) { return Intersect(plan.ranges, {it.range}).empty(); });
 
-  const Stats before = stats;
-  stats.paths.clear();
-  stats.servers.clear();
-  const Clock::time_point started = Clock::now();
-  uint64_t rows = 0;
-  if (analyze) {
-    const auto result = RunPlan(opened, plan, options, stats);
-    while (const std::optional<ResultBatch> batch = result->Next()) rows += batch->rows.size();
-  } else {
-    LookUp(table, plan, options, stats);
-    pb::Request probe;
-    *probe.mutable_families() = plan.request.families();
-    probe.mutable_query()->set_grouped(true);
-    FanOut(table, probe, Probes(regions, plan.ranges), PageOrder::kAny, options, stats,
-           [](const pb::Reply&) { return true; });
-  }
+  Stats probed;
+  LookUp(table, plan, options, probed);
+  pb::Request probe;
+  *probe.mutable_families() = plan.request.families();
+  probe.mutable_query()->set_grouped(true);
+  FanOut(table, probe, Probes(regions, plan.ranges), PageOrder::kAny, options, probed,
+         [](const pb::Reply&) { return true; });
+  stats.Add(probed);
   std::vector<std::string> paths;
-  paths.reserve(stats.paths.size());
-  for (const auto& [path, pages] : stats.paths) {
+  paths.reserve(probed.paths.size());
+  for (const auto& [path, pages] : probed.paths) {
     paths.push_back(absl::AsciiStrToLower(pb::Path_Name(path)));
   }
-  const std::string servers = paths == std::vector<std::string>{"client"} ? "client" : "servers";
-  for (const auto& [path, pages] : before.paths) stats.paths[path] += pages;
 
-  sink.Begin({"where", "step", "detail"});
-  const auto add = [&](std::string where, std::string step, std::string detail) {
-    sink.Add({std::move(where), std::move(step), std::move(detail)});
-  };
-  add(servers, "table",
-      fmt::format("{}, {} of {} regions", table.info().name, regions.size(), all_regions));
-  add(servers, "path", paths.empty() ? "none" : fmt::format("{}", fmt::join(paths, ", ")));
-  if (!stats.index_choice.empty()) add(servers, "index", stats.index_choice);
-  for (const auto& [step, detail] : sql::ServerSteps(plan)) add(servers, step, detail);
-  for (const auto& [step, detail] : sql::ClientSteps(plan)) add("client", step, detail);
-  if (!analyze) return;
-  for (const auto& [server, did] : stats.servers) {
-    add(ServerName(server), "ran",
-        fmt::format("{} rows read, {} blocks, {} returned, {} pages, {:.3f} s in calls",
-                    did.rows_read, did.blocks_read, did.returned, did.pages, Seconds(did.time)));
+  const std::string place = PlaceOf(probed);
+  sink.Add({place, "table",
+            fmt::format("{}, {} of {} regions", table.info().name, regions.size(), all_regions)});
+  if (!paths.empty()) sink.Add({place, "path", fmt::format("{}", fmt::join(paths, ", "))});
+  if (!probed.index_choice.empty()) sink.Add({place, "index", probed.index_choice});
+  for (const auto& [step, detail] : sql::ServerSteps(select, plan, more)) {
+    if (step != "families" || plan.request.families_size() < std::ssize(table.info().families)) {
+      sink.Add({place, step, detail});
+    }
   }
-  const uint64_t cached = stats.rows_cached - before.rows_cached;
-  add(servers, "cache",
-      options.use_cache ? fmt::format("{} of {} rows came from the column cache", cached,
-                                      stats.rows_read - before.rows_read)
-                        : "not used");
-  add("client", "ran",
-      fmt::format("{} rows in the result, {} bytes received, {} spilled, {:.3f} s in all", rows,
-                  stats.bytes_received - before.bytes_received,
-                  stats.bytes_spilled - before.bytes_spilled, Seconds(Clock::now() - started)));
+  for (const auto& [step, detail] : sql::ClientSteps(select, plan)) {
+    sink.Add({"client", step, detail});
+  }
+}
+
+void ExplainRun(const Stats& run, uint64_t rows, Clock::duration time, const ReadOptions& options,
+                ResultSink& sink) {
+  for (const auto& [server, did] : run.servers) {
+    sink.Add(
+        {ServerName(server), "ran",
+         fmt::format("{} rows read, {} blocks, {} returned, {} pages, {:.3f} s in calls",
+                     did.rows_read, did.blocks_read, did.returned, did.pages, Seconds(did.time))});
+  }
+  sink.Add({PlaceOf(run), "cache",
+            options.use_cache ? fmt::format("{} of {} rows came from the column cache",
+                                            run.rows_cached, run.rows_read)
+                              : "not used"});
+  sink.Add({"client", "ran",
+            fmt::format("{} rows in the result, {} bytes received, {} spilled, {:.3f} s in all",
+                        rows, run.bytes_received, run.bytes_spilled, Seconds(time))});
 }
 
 }  // namespace harrow::client

@@ -1,13 +1,22 @@
+// EXPLAIN: a row for each step, which says where it runs.
 #pragma once
 
-#include "client/read.h"
+#include "client/fan_out.h"
 #include "client/result_sink.h"
+#include "sql/steps.h"
 
 namespace harrow::client {
 
-// Gives a row for each step. To learn the path, it reads at most one row on each server. With
-// `analyze` it runs the plan instead, and adds what each server did.
-void Explain(const std::shared_ptr<Table>& opened, const sql::Plan& plan, bool analyze,
-             const ReadOptions& options, Stats& stats, ResultSink& sink);
+void BeginExplanation(ResultSink& sink);
+
+// The steps of reading one table. `plan` has been made from `select`. To learn the path, it reads
+// at most one row on each server. `more` are steps that follow its filter.
+void ExplainRead(Table& table, const sql::Statement& select, const sql::Plan& plan,
+                 const ReadOptions& options, Stats& stats, ResultSink& sink,
+                 const sql::Steps& more = {});
+
+// What EXPLAIN ANALYZE adds. `run` has the counts of the statement alone.
+void ExplainRun(const Stats& run, uint64_t rows, Clock::duration time, const ReadOptions& options,
+                ResultSink& sink);
 
 }  // namespace harrow::client

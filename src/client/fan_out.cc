@@ -21,6 +21,19 @@ void Stats::AddCounts(const Stats& other) {
   cut = cut || other.cut;
 }
 
+void Stats::Add(const Stats& other) {
+  AddCounts(other);
+  notes.insert(other.notes.begin(), other.notes.end());
+  for (const auto& [name, did] : other.servers) {
+    Server& server = servers[name];
+    server.pages += did.pages;
+    server.rows_read += did.rows_read;
+    server.blocks_read += did.blocks_read;
+    server.returned += did.returned;
+    server.time += did.time;
+  }
+}
+
 pb::Request StampedRequest(pb::Request request, const ReadOptions& options) {
   request.set_path(options.wire_path());
   request.set_time_from_ms(options.time_from_ms());

@@ -55,6 +55,7 @@ struct Stats {
   std::set<std::string> notes;  // What the user should know about the answer.
 
   void AddCounts(const Stats& other);  // All but the servers and the words.
+  void Add(const Stats& other);        // With the servers and the notes.
 };
 
 // Gives the request the options.

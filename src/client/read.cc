@@ -14,10 +14,8 @@ namespace {
 // The rows of a request's pages, in the order of their keys.
 class PageRows : public BatchReader {
  public:
-  using Watch = std::function<void(const pb::Reply&)>;
-
   PageRows(Table& table, const pb::Request& request, const KeyRanges& ranges, bool read_ahead,
-           const ReadOptions& options, Stats& stats, Watch watch = {})
+           const ReadOptions& options, Stats& stats, PageWatch watch = {})
       : pages_(table, request, ranges, PageOrder::kByKey, read_ahead, options, stats),
         watch_(std::move(watch)) {}
 
@@ -36,7 +34,7 @@ class PageRows : public BatchReader {
 
  private:
   PageStream pages_;
-  Watch watch_;
+  PageWatch watch_;
   std::optional<pb::Reply> page_;
   ByteReader in_{""};
 };
@@ -44,8 +42,13 @@ class PageRows : public BatchReader {
 // One run of a plan, which may take several passes over its rows or groups.
 class PlanRun : public ResultStream {
  public:
-  PlanRun(std::shared_ptr<Table> table, sql::Plan plan, const ReadOptions& options, Stats& stats)
-      : table_(std::move(table)), plan_(std::move(plan)), options_(options), stats_(stats) {}
+  PlanRun(std::shared_ptr<Table> table, sql::Plan plan, const ReadOptions& options, Stats& stats,
+          PageWatch watch)
+      : table_(std::move(table)),
+        plan_(std::move(plan)),
+        options_(options),
+        stats_(stats),
+        watch_(std::move(watch)) {}
 
   // The fields can change until the groups have been merged: see Plan::for_text.
   const std::vector<ResultField>& fields() const override { return plan_.fields; }
@@ -71,6 +74,12 @@ class PlanRun : public ResultStream {
   bool grouped() const { return plan_.request.query().grouped(); }
   pb::Query& query() { return *request_.mutable_query(); }
 
+  void Notice(const pb::Reply& page) {
+    seen_.value().Add(page);
+    groups_sent_ += page.groups().count();
+    if (watch_) watch_(page);
+  }
+
   void Start() {
     try {
       Prepare();
@@ -95,11 +104,12 @@ class PlanRun : public ResultStream {
     SeenColumns& seen = seen_.emplace(plan_);
     if (!grouped()) return;
     stats_.bad_cells = bad_before_;
-    aggregate::GroupMerger& groups = groups_.emplace(
-        query(), options_.memory_bytes, plan_.order.empty() && plan_.wanted() == UINT64_MAX);
+    aggregate::GroupMerger& groups =
+        groups_.emplace(query(), options_.memory_bytes,
+                        plan_.order.empty() && plan_.wanted() == UINT64_MAX && !plan_.in_any_order);
     FanOut(*table_, request_, reach_.ranges, PageOrder::kAtOnce, options_, stats_,
            [&](const pb::Reply& page) {
-             seen.Add(page);
+             Notice(page);
              groups.Add(page.groups());
              return true;
            });
@@ -109,7 +119,10 @@ class PlanRun : public ResultStream {
 
   void ReadGroupsInOrder() {
     input_.reset();
-    input_ = groups_.value().Read(plan_.having ? UINT64_MAX : plan_.wanted());
+    const uint64_t sorted = plan_.having ? UINT64_MAX : plan_.wanted();
+    constexpr uint64_t kCheaplySorted = 100'000;  // So few come in one order on every run.
+    const bool unsorted = plan_.in_any_order && groups_sent_ > kCheaplySorted;
+    input_ = groups_.value().Read(unsorted ? std::nullopt : std::optional(sorted));
   }
 
   void ReadRows(const std::vector<SortGuess>& guesses) {
@@ -121,7 +134,7 @@ class PlanRun : public ResultStream {
     stats_.bad_cells = bad_before_;  // An earlier pass has met the same ones.
     from_servers_.assign(query().order_size(), {});
     const auto watch = [this](const pb::Reply& page) {
-      seen_.value().Add(page);
+      Notice(page);
       for (int i = 0; i < std::min(page.rows().censuses_size(), query().order_size()); ++i) {
         from_servers_[i].Merge(page.rows().censuses(i));
       }
@@ -159,8 +172,7 @@ class PlanRun : public ResultStream {
     seen_.value().Check(*table_, options_, stats_);
     stats_.bytes_spilled += groups_ ? groups_->spilled_bytes() : spilled_bytes_;
     if (const uint64_t bad = stats_.bad_cells - bad_before_; bad > 0) {
-      stats_.notes.insert(
-          fmt::format("{} bad cell{} skipped, as NULL", bad, bad == 1 ? " was" : "s were"));
+      stats_.notes.insert(BadCellsNote(bad));
     }
   }
 
@@ -168,8 +180,10 @@ class PlanRun : public ResultStream {
   sql::Plan plan_;
   const ReadOptions& options_;
   Stats& stats_;
+  PageWatch watch_;
   uint64_t bad_before_ = stats_.bad_cells;
   uint64_t spilled_bytes_ = 0;
+  std::atomic<uint64_t> groups_sent_ = 0;
   bool ended_ = false;
   bool reported_ = false;
 
@@ -236,8 +250,13 @@ class CellScan : public ResultStream {
 }  // namespace
 
 std::unique_ptr<ResultStream> RunPlan(std::shared_ptr<Table> table, sql::Plan plan,
-                                      const ReadOptions& options, Stats& stats) {
-  return std::make_unique<PlanRun>(std::move(table), std::move(plan), options, stats);
+                                      const ReadOptions& options, Stats& stats, PageWatch watch) {
+  return std::make_unique<PlanRun>(std::move(table), std::move(plan), options, stats,
+                                   std::move(watch));
+}
+
+std::string BadCellsNote(uint64_t count) {
+  return fmt::format("{} bad cell{} skipped, as NULL", count, count == 1 ? " was" : "s were");
 }
 
 std::unique_ptr<ResultStream> ScanCells(std::shared_ptr<Table> table, const KeyRange& range,

@@ -6,9 +6,11 @@
 #include "base/escape.h"
 #include "base/names.h"
 #include "client/bulk_delete.h"
+#include "client/catalog.h"
 #include "client/explain.h"
 #include "client/listing.h"
 #include "client/misfits.h"
+#include "client/star.h"
 #include "sql/calls.h"
 #include "sql/tokens.h"
 
@@ -43,9 +45,39 @@ void Declare(Cluster& cluster, const std::string& name, const std::string& decla
   stats.notes.insert(misfits.begin(), misfits.end());
 }
 
+std::unique_ptr<ResultStream> RunSelect(const std::shared_ptr<Table>& table,
+                                        const sql::Statement& select, const ReadOptions& options,
+                                        Stats& stats) {
+  const bool star = select.source == sql::RowSource::kRows &&
+                    std::ranges::any_of(select.items, [](const sql::SelectItem& it) {
+                      return it.value.kind == sql::Syntax::Kind::kStar;
+                    });
+  std::optional<TableInfo> sampled;
+  if (star && !HasColumnList(table->info()))
+    CheckStarWidth(sampled.emplace(WithSample(*table, options)));
+  sql::Plan plan = sql::MakePlan(select, sampled ? *sampled : table->info());
+  const auto run = [&](Stats& counts) {
+    return sampled ? RunWithStar(table, *sampled, select, options, counts)
+                   : RunPlan(table, std::move(plan), options, counts);
+  };
+  if (select.verb == sql::Verb::kSelect) return run(stats);
+
+  auto listing = std::make_unique<Listing>();
+  BeginExplanation(*listing);
+  ExplainRead(*table, select, plan, options, stats, *listing);
+  if (select.verb == sql::Verb::kAnalyze) {
+    const Clock::time_point started = Clock::now();
+    Stats counts;
+    const uint64_t rows = CountRows(*run(counts));
+    ExplainRun(counts, rows, Clock::now() - started, options, *listing);
+    stats.Add(counts);
+  }
+  return listing;
+}
+
 }  // namespace
 
-std::unique_ptr<ResultStream> RunStatement(Cluster& cluster, sql::Statement statement,
+std::unique_ptr<ResultStream> RunStatement(Cluster& cluster, const sql::Statement& statement,
                                            const ReadOptions& options, Stats& stats) {
   const Allowance allowance(options.deadline, options.memory_bytes);
   const sql::Verb verb = statement.verb;
@@ -56,17 +88,24 @@ std::unique_ptr<ResultStream> RunStatement(Cluster& cluster, sql::Statement stat
     for (const std::string& name : sql::FunctionNames()) listing->Add({name});
     return listing;
   }
+  if (verb == sql::Verb::kShowTables) {
+    listing->Begin({"name"});
+    for (const std::string& name : cluster.ListTables()) listing->Add({name});
+    return listing;
+  }
   const std::string name = TableOf(cluster, statement);
   if (verb == sql::Verb::kDelete) {
     BulkDelete(cluster, {.table = name, .where = statement.where},
                options.dry_run ? BulkMode::kDryRun : BulkMode::kDelete, options, stats, *listing);
   } else if (verb == sql::Verb::kDeclare) {
     Declare(cluster, name, statement.declaration, options, stats);
+  } else if (verb == sql::Verb::kDescribe) {
+    listing->Begin({"column_name", "column_type"});
+    for (const ColumnListing& column : ListColumns(*cluster.Open(name), options)) {
+      listing->Add({column.name, column.type});
+    }
   } else {
-    const std::shared_ptr<Table> table = cluster.Open(name);
-    sql::Plan plan = sql::MakePlan(std::move(statement), table->info());
-    if (verb == sql::Verb::kSelect) return RunPlan(table, std::move(plan), options, stats);
-    Explain(table, plan, verb == sql::Verb::kAnalyze, options, stats, *listing);
+    return RunSelect(cluster.Open(name), statement, options, stats);
   }
   return listing;
 }

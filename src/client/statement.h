@@ -9,7 +9,7 @@ std::string TableOf(TableReader& cluster, const sql::Statement& statement);
 
 // A SELECT runs as its result is read; any other statement has run on return. A DELETE gives how
 // many rows and cells it took. A DECLARE gives nothing, not even fields.
-std::unique_ptr<ResultStream> RunStatement(Cluster& cluster, sql::Statement statement,
+std::unique_ptr<ResultStream> RunStatement(Cluster& cluster, const sql::Statement& statement,
                                            const ReadOptions& options, Stats& stats);
 
 // Has the DECLARE TABLE statements of a script hold for this client alone.

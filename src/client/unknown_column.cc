@@ -3,6 +3,7 @@
 #include "base/escape.h"
 #include "base/nearest.h"
 #include "client/sample.h"
+#include "client/star.h"
 #include "sql/declaration.h"
 #include "sql/sql_text.h"
 
@@ -90,6 +91,9 @@ void FailFolded(const sql::LooseNames::Folded& name) {
 }
 
 void SeenColumns::Add(const pb::Reply& page) {
+  if (!page.unexpected().empty()) {
+    throw UnexpectedColumns({page.unexpected().begin(), page.unexpected().end()});
+  }
   const std::lock_guard lock(mutex_);
   any_row_ = any_row_ || page.rows_read() > 0;
   for (int i = 0; i < std::min(page.column_seen_size(), query_.columns_size()); ++i) {

@@ -53,7 +53,7 @@ class SeenColumns {
  public:
   explicit SeenColumns(const sql::Plan& plan) : plan_(plan) {}
 
-  // Safe from several threads. Throws as FailFolded() does.
+  // Safe from several threads. Throws UnexpectedColumns, or as FailFolded() does.
   void Add(const pb::Reply& page);
 
   // After the last page. Throws kInvalid on a bare name that is unknown, and notes any other column

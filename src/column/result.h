@@ -23,6 +23,9 @@ struct ResultField {
 
 std::vector<std::string> LabelsOf(std::span<const ResultField> fields);
 
+// JSON needs each label once, so one that repeats is numbered.
+std::vector<std::string> DistinctLabels(std::vector<std::string> labels);
+
 struct ResultBatch {
   Columns columns;  // One for each field.
   Rows rows;        // Never none.
@@ -41,6 +44,9 @@ class ResultStream {
   virtual bool CanRewind() const { return false; }
   virtual void Rewind() {}
 };
+
+// Reads it to its end.
+uint64_t CountRows(ResultStream& result);
 
 // A field's value as the text formats take it, in which dates and times are text.
 Value ShownValue(Type type, const ValueView& value);

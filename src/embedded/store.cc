@@ -88,6 +88,16 @@ class Store : public Cluster {
 
   std::unique_ptr<Table> Open(const std::string& table) override { return OpenStored(table); }
 
+  std::vector<std::unique_ptr<Table>> OpenAll(const std::vector<std::string>& tables) override {
+    std::vector<std::unique_ptr<Table>> opened;
+    if (tables.empty()) return opened;
+    const std::lock_guard lock(opening_);
+    Require(tables[0]);
+    const Transaction transaction = catalog_->Begin(Transaction::kRead);
+    for (const std::string& table : tables) opened.push_back(OpenWithin(Require(table)));
+    return opened;
+  }
+
   std::optional<pb::Reply> Coordinate(const std::string&, const pb::Request&) override {
     return {};
   }

@@ -139,6 +139,14 @@ uint64_t StoredTable::FileBytes() const {
   return bytes;
 }
 
+std::optional<uint64_t> StoredTable::EstimateCells() {
+  constexpr size_t kUsualCellBytes = 50;
+  uint64_t cells = 0;
+  for (const hfile::Reader& file : files_) cells += file.cells();
+  for (const std::string& block : unflushed_) cells += block.size() / kUsualCellBytes;
+  return cells;
+}
+
 std::set<std::string> StoredTable::Cuts(uint64_t piece_bytes) const {
   std::set<std::string> cuts(entry_.layout.splits.begin(), entry_.layout.splits.end());
   if (FileBytes() <= piece_bytes) return cuts;

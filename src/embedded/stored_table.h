@@ -26,6 +26,7 @@ class StoredTable : public Table, public Region, public RegionSource {
   std::vector<Shard> Locate(const KeyRange& range) override;
   std::vector<Shard> LocateRegions(const KeyRange& range) override;
   pb::Reply Run(const Shard& shard, const pb::Request& request) override;
+  std::optional<uint64_t> EstimateCells() override;
   pb::Hits LookUp(pb::LookUp look_up) override;
   std::vector<pb::CacheContents> AskCaches(const pb::CacheOrder& order) override;
 

@@ -154,7 +154,7 @@ void Evaluator::CheckOutcomes(const Node& node, Rows rows) {
 
 // Counts a bad cell, if the query passes over such cells.
 bool Evaluator::Skip(uint32_t source, uint16_t row) {
-  if (query_ == nullptr || !query_->skip_bad_cells()) return false;
+  if (!skips_bad_cells_) return false;
   auto skipped = skipped_[source][row];
   bad_cells_ += skipped ? 0 : 1;
   skipped = true;

@@ -50,6 +50,9 @@ class Evaluator {
   // The rows for which the expression is true, valid until the next call.
   Selection Filter(uint32_t expression, Selection selection);
 
+  // From now on, a bad cell is NULL, as if the query had said so.
+  void SkipBadCells() { skips_bad_cells_ = true; }
+
   // How many bad cells have been skipped. One that several functions refuse counts once.
   uint64_t bad_cells() const { return bad_cells_; }
 
@@ -103,6 +106,7 @@ class Evaluator {
 
   std::span<const Vector> inputs_;
   const pb::Query* query_;
+  bool skips_bad_cells_ = query_ != nullptr && query_->skip_bad_cells();
   std::vector<Node> nodes_;
   PerRow<uint16_t> passed_{};
   uint64_t bad_cells_ = 0;

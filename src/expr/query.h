@@ -13,15 +13,19 @@
 
 namespace harrow::expr {
 
+inline pb::Column ColumnNamed(const std::string& family, const std::string& qualifier) {
+  pb::Column column;
+  column.set_family(family);
+  column.set_qualifier(qualifier);
+  return column;
+}
+
 inline pb::Column ParseColumn(std::string_view name) {
   const size_t colon = name.find(':');
   if (colon == std::string_view::npos) {
     Fail(Code::kInvalid, "the column {} is not family:qualifier", Quote(name));
   }
-  pb::Column column;
-  column.set_family(std::string(name.substr(0, colon)));
-  column.set_qualifier(std::string(name.substr(colon + 1)));
-  return column;
+  return ColumnNamed(std::string(name.substr(0, colon)), std::string(name.substr(colon + 1)));
 }
 
 inline int FindOrAdd(const pb::Column& column,

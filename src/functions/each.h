@@ -23,6 +23,7 @@ std::vector<Function> ZoneFunctions();
 std::vector<Function> ArgExtremeFunctions();
 std::vector<Function> UntypedFunctions();
 std::vector<Function> BitFunctions();
+std::vector<Function> NumberSetFunctions();
 std::vector<Function> KeyFunctions();
 std::vector<Function> PhoenixDecoders();
 std::vector<Function> OrderedDecoders();

@@ -29,8 +29,9 @@ const std::vector<Function>& AllFunctions() {
       std::ranges::move(list(), std::back_inserter(all));
     }
     for (Function& function : all) function.decodes = true;
-    for (const auto list : {TextFunctions, PatternFunctions, NumberFunctions, TimeFunctions,
-                            ZoneFunctions, ArgExtremeFunctions, UntypedFunctions, BitFunctions}) {
+    for (const auto list :
+         {TextFunctions, PatternFunctions, NumberFunctions, TimeFunctions, ZoneFunctions,
+          ArgExtremeFunctions, UntypedFunctions, BitFunctions, NumberSetFunctions}) {
       std::ranges::move(list(), std::back_inserter(all));
     }
     return all;

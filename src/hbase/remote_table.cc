@@ -36,6 +36,7 @@ void RemoteTable::AskShim() {
     if (description.unfinished()) FailUnfinished(info_.name);
     info_.families.assign(description.families().begin(), description.families().end());
     info_.schema = description.schema();
+    if (description.has_cells()) first_cells_ = description.cells();
     info_.plugins.assign(description.plugins().begin(), description.plugins().end());
     info_.indexes.assign(description.indexes().begin(), description.indexes().end());
   });
@@ -75,6 +76,20 @@ std::vector<Shard> RemoteTable::Locate(const KeyRange& range) {
 
 harrow::pb::Reply RemoteTable::Run(const Shard& shard, const harrow::pb::Request& request) {
   return session_.locator.Watch(info_.name, [&] { return RunOnce(shard, request); });
+}
+
+// The first and the last region are often unlike the rest, for which the middle one stands.
+std::optional<uint64_t> RemoteTable::EstimateCells() {
+  if (!first_cells_) return {};
+  const std::vector<Shard> regions = Locate({});
+  if (regions.size() == 1) return first_cells_;
+  try {
+    const auto middle = session_.CallShim<harrow::pb::Description>(regions[regions.size() / 2],
+                                                                   "Describe", pb::Empty());
+    return *first_cells_ + middle.cells() * (regions.size() - 1);
+  } catch (const Error&) {
+    return *first_cells_ * regions.size();  // The read that follows retries, or says what is wrong.
+  }
 }
 
 harrow::pb::Hits RemoteTable::LookUp(harrow::pb::LookUp look_up) {

@@ -19,6 +19,7 @@ class RemoteTable : public Table {
   int calls_per_server() const override;
   std::vector<Shard> Locate(const KeyRange& range) override;
   harrow::pb::Reply Run(const Shard& shard, const harrow::pb::Request& request) override;
+  std::optional<uint64_t> EstimateCells() override;
   harrow::pb::Hits LookUp(harrow::pb::LookUp look_up) override;
   std::vector<harrow::pb::CacheContents> AskCaches(const harrow::pb::CacheOrder& order) override;
 
@@ -34,7 +35,8 @@ class RemoteTable : public Table {
 
   Session& session_;
   TableInfo info_;
-  std::optional<std::string> no_shim_;  // Why it cannot be called.
+  std::optional<std::string> no_shim_;   // Why it cannot be called.
+  std::optional<uint64_t> first_cells_;  // Roughly how many its first region has.
   std::mutex mutex_;
   std::set<std::string> whole_regions_;  // Those that were known before the table was found whole.
 };

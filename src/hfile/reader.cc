@@ -125,7 +125,8 @@ void Reader::ReadMetadata() {
   if (levels_ > kMaxIndexLevels) Fail(Code::kCorrupt, "the trailer is damaged");
   root_ = ParseRootIndex(ReadPayload(trailer.root_offset(), kRootMagic), trailer.root_entries(),
                          levels_);
-  if (root_.empty() != (trailer.cells() == 0)) Fail(Code::kCorrupt, "the trailer is damaged");
+  cells_ = trailer.cells();
+  if (root_.empty() != (cells_ == 0)) Fail(Code::kCorrupt, "the trailer is damaged");
   ReadInfo(trailer.info_offset());
 }
 

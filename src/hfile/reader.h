@@ -21,6 +21,7 @@ class Reader {
   const std::string& name() const { return file_.name(); }
   int descriptor() const { return file_.descriptor(); }
   uint64_t size() const { return size_; }
+  uint64_t cells() const { return cells_; }
   const BlockFormat& format() const { return format_; }
 
   // The entries of the file info block.
@@ -52,6 +53,7 @@ class Reader {
 
   File file_;
   uint64_t size_;
+  uint64_t cells_ = 0;
   Codec codec_ = Codec::kNone;
   BlockFormat format_;
   std::map<std::string, std::string> info_;

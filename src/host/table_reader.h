@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,8 @@ struct TableInfo {
   std::vector<pb::Plugin> plugins;
   std::optional<std::string> assumed = {};  // A declaration that stands in for the saved one.
   Indexes indexes = {};
+  // The families and qualifiers that * stands for, if it has neither a schema nor a declaration.
+  std::optional<std::set<std::pair<std::string, std::string>>> sampled = {};
 
   const std::string& declaration() const { return assumed ? *assumed : schema.declaration(); }
 };
@@ -55,6 +58,9 @@ class Table {
   // it is worth trying again.
   virtual pb::Reply Run(const Shard& shard, const pb::Request& request) = 0;
 
+  // Roughly how many cells it has, if that is known. It reads none.
+  virtual std::optional<uint64_t> EstimateCells() { return {}; }
+
   // The rows that an index names, or why it is not to be used.
   virtual pb::Hits LookUp(pb::LookUp look_up) = 0;
 
@@ -69,6 +75,14 @@ class TableReader {
 
   virtual std::vector<std::string> ListTables() = 0;
   virtual std::unique_ptr<Table> Open(const std::string& table) = 0;
+
+  // All as they stood at one moment, if the host can give that.
+  virtual std::vector<std::unique_ptr<Table>> OpenAll(const std::vector<std::string>& tables) {
+    std::vector<std::unique_ptr<Table>> opened;
+    opened.reserve(tables.size());
+    for (const std::string& table : tables) opened.push_back(Open(table));
+    return opened;
+  }
 
   // Has the server of the request's one row run its walk, once. Nothing if there are no servers.
   virtual std::optional<pb::Reply> Coordinate(const std::string& table,

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -9,6 +10,7 @@
 #include <vector>
 
 #include "base/progress.h"
+#include "harrow.pb.h"
 #include "harrow/tables.h"
 #include "load/csv_splitter.h"
 #include "load/text_file.h"
@@ -32,7 +34,7 @@ inline bool CanSeparate(char c) {
 // text that is not NULL.
 inline bool IsNull(std::string_view field) { return field.data() == nullptr; }
 
-// A file of records with named fields: CSV with a header, or JSON Lines.
+// A file of records with named fields: CSV with a header, JSON Lines or Parquet.
 class Records {
  public:
   using Fields = std::vector<std::string_view>;
@@ -60,6 +62,9 @@ class Records {
 
   virtual bool HasHeader() const = 0;
   virtual char Separator() const = 0;  // 0 if there is none.
+
+  // Those that the file itself gives its columns.
+  virtual std::map<std::string, pb::Schema::Field> Types() const { return {}; }
 
  protected:
   Records(std::unique_ptr<TextFile> file, const InputFile& options)

@@ -38,6 +38,11 @@ StagedFile::StagedFile(const InputFile& file, StagingOptions options)
     const pb::Schema::Field& field = schema_.fields(i);
     if (field.family() == options_.family) field_positions_.emplace(field.qualifier(), i);
   }
+  // The user's types come before the file's, and so do those of the table that it is added to.
+  for (const auto& [column, type] : records_->Types()) {
+    if (!options_.binary.contains(column) && !field_positions_.contains(column))
+      options_.types.emplace(column, type);
+  }
   for (const std::string& column : options_.key) {
     key_positions_.push_back(records_->Position(column));
   }

@@ -51,13 +51,15 @@ TextFile::TextFile(const std::string& path, const std::string& encoding)
   }
 }
 
+bool TextFile::IsStoredPlainly() const { return stored_bytes_ > 0 && gzdirect(file_.get()) != 0; }
+
 std::optional<double> TextFile::ShareRead() const {
-  if (stored_bytes_ == 0) return {};
+  if (stored_bytes_ == 0 || unit_ != "line") return {};
   return static_cast<double>(gzoffset(file_.get())) / static_cast<double>(stored_bytes_);
 }
 
 void TextFile::Refuse(uint64_t line, std::string_view problem) const {
-  Fail(Code::kInvalid, "{}, line {}: {}", name_, line, problem);
+  Fail(Code::kInvalid, "{}, {} {}: {}", name_, unit_, line, problem);
 }
 
 void TextFile::RefuseSize() const {

@@ -34,6 +34,15 @@ class TextFile {
   // How much of the file has been read, unless it is a pipe.
   std::optional<double> ShareRead() const;
 
+  // Whether it is neither a pipe nor gzipped.
+  bool IsStoredPlainly() const;
+
+  // For a file that has rows and no lines. Messages then name the row.
+  void CountRow() {
+    unit_ = "row";
+    line_ = next_line_++;
+  }
+
   // Where the last record began, counting from 1.
   uint64_t line() const { return line_; }
 
@@ -92,6 +101,7 @@ class TextFile {
   std::string buffer_;
   std::string_view unread_;
   uint64_t stored_bytes_ = 0;
+  std::string_view unit_ = "line";
   uint64_t line_ = 1;
   uint64_t next_line_ = 1;
 };

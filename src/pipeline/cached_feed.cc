@@ -173,8 +173,9 @@ bool UsesCache(const pb::Request& request, const pb::Query& query, Region& regio
   constexpr int kMaxRanges = 256;  // Each costs a search of the store.
   const bool needs_filter =
       request.has_wanted_rows() || CellUseOf(request, query, to) == CellUse::kAfterFilter;
-  return !query.cell_rows() && !request.look_up() && request.versions() > 0 &&
-         (query.has_filter() || !needs_filter) && request.ranges_size() <= kMaxRanges &&
+  return !query.cell_rows() && query.expected().empty() && !request.look_up() &&
+         request.versions() > 0 && (query.has_filter() || !needs_filter) &&
+         request.ranges_size() <= kMaxRanges &&
          !std::ranges::all_of(RangesOf(request), &KeyRange::IsOneRow) && HasCache(request, region);
 }
 

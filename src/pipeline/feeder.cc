@@ -104,12 +104,24 @@ void Feeder::RunBatch() {
     first_cell_[batch_.size()] = cells_.size();
     const size_t taken = to_.Take({query_, evaluator_, passed, keys, cells_, first_cell_.data()});
     next = taken < passed.rows.size() ? passed.rows[taken] : batch_.size();
+    if (!expected_.empty()) FindUnexpected(passed.rows.first(taken));
     if (next < batch_.size()) resume_ = keys[next];
   }
   rows_dropped_ += batch_.size() - next;
   cells_.clear();
   cell_text_.Clear();
   batch_.Clear();
+}
+
+void Feeder::FindUnexpected(Rows rows) {
+  for (const uint16_t row : rows) {
+    for (size_t i = first_cell_[row]; i < first_cell_[row + 1]; ++i) {
+      const std::pair column(ViewOf(cells_[i].family), ViewOf(cells_[i].qualifier));
+      if (unexpected_.size() < kMaxExpressions && !expected_.contains(column)) {
+        unexpected_.emplace(column);
+      }
+    }
+  }
 }
 
 ScanProgress Feeder::EndScan(const ScanProgress& scanned) {
@@ -124,6 +136,7 @@ ScanProgress Feeder::Finish(ScanProgress progress) {
   for (size_t i = 0; i < batch_.seen().size(); ++i) {
     if (batch_.seen()[i]) progress.columns_seen[i] = true;
   }
+  progress.unexpected = std::move(unexpected_);
   progress.bad_cells += evaluator_.bad_cells();
   return progress;
 }

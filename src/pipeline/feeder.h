@@ -19,7 +19,9 @@ class Feeder : public scan::BatchConsumer {
         query_(query),
         evaluator_(query.expressions(), batch_.vectors(), &query),
         to_(to),
-        end_(end) {}
+        end_(end) {
+    for (const pb::Column& it : query.expected()) expected_.emplace(it.family(), it.qualifier());
+  }
 
   scan::BatchBuilder& batch() final { return batch_; }
   bool Full() const override { return resume_ || to_.Full() || end_.passed(); }
@@ -60,12 +62,16 @@ class Feeder : public scan::BatchConsumer {
   std::array<size_t, kBatchRows + 1> first_cell_{};
 
  private:
+  void FindUnexpected(Rows rows);
+
   const pb::Query& query_;
   expr::Evaluator evaluator_;
   Operator& to_;
   Deadline end_;
   std::optional<std::string> resume_;  // The first row that the operator has not taken.
   uint64_t rows_dropped_ = 0;
+  std::set<std::pair<std::string_view, std::string_view>> expected_;
+  std::set<std::pair<std::string, std::string>> unexpected_;
 };
 
 // Gives the operator the request's rows as `query` sees them, from the column cache or by the

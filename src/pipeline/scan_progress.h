@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,7 @@ struct ScanProgress {
   std::vector<bool> columns_seen = {};
   uint64_t bad_cells = 0;
   uint64_t rows_cached = 0;
+  std::set<std::pair<std::string, std::string>> unexpected = {};  // Families and qualifiers.
 };
 
 }  // namespace harrow::pipeline

@@ -10,9 +10,9 @@
 
 namespace harrow::print {
 
-ArrowPrinter::ArrowPrinter() {
+ArrowPrinter::ArrowPrinter(std::string_view form) {
   if (isatty(STDOUT_FILENO) != 0) {
-    Fail(Code::kUsage, "an Arrow stream is binary; send it to a file or a pipe");
+    Fail(Code::kUsage, "{} is binary; send it to a file or a pipe", form);
   }
 }
 
@@ -20,7 +20,8 @@ void ArrowPrinter::Add(const Row& row) {
   constexpr size_t kMaxHeldBytes = 256 << 20;
   held_bytes_ += BytesOf(row);
   if (held_bytes_ > kMaxHeldBytes) {
-    Fail(Code::kInvalid, "as Arrow, this command's result has a limit of {} MiB; use csv or jsonl",
+    Fail(Code::kInvalid,
+         "in that format, this command's result has a limit of {} MiB; use csv or jsonl",
          kMaxHeldBytes >> 20);
   }
   held_.Add(row);

@@ -8,8 +8,8 @@ namespace harrow::print {
 // An Arrow stream. A result that comes row by row is held until its end, for its types.
 class ArrowPrinter : public Printer {
  public:
-  // Throws kUsage if the output is a terminal.
-  ArrowPrinter();
+  // Throws kUsage if the output is a terminal. `form` is what the message calls it.
+  explicit ArrowPrinter(std::string_view form = "an Arrow stream");
 
   void Begin(const std::vector<std::string>& labels) override { held_.Begin(labels); }
   void Add(const Row& row) override;

@@ -6,7 +6,7 @@
 
 namespace harrow::print {
 
-enum class Format { kTable, kChart, kCsv, kJson, kJsonLines, kArrow };
+enum class Format { kTable, kChart, kCsv, kJson, kJsonLines, kArrow, kParquet };
 
 // Ends the last line of a result that has failed part-way. Its quote is never closed.
 inline constexpr std::string_view kAbandonedResult = "\"harrow: this result is incomplete";
@@ -22,6 +22,7 @@ struct PrintOptions {
 // Writes one result to the standard output. Text is escaped as base/escape.h says.
 class Printer : public client::ResultSink {
  public:
+  // For any format but Parquet, which has full::ParquetPrinter.
   static std::unique_ptr<Printer> Create(const PrintOptions& options);
 
   // One of these comes last. An abandoned result that is small prints no row.

@@ -35,7 +35,7 @@ bool Understood(const pb::Request& request) {
          AllKnown(request, query, request.bulk_delete(), request.stock_aggregate(), request.edges(),
                   request.edges().label(), request.fill()) &&
          EachKnown(request.ranges(), query.columns(), query.cells(), query.expressions(),
-                   query.aggregates(), query.order());
+                   query.aggregates(), query.order(), query.expected());
 }
 
 }  // namespace
@@ -53,7 +53,7 @@ void Validate(const pb::Request& request, const KeyRanges& ranges) {
       (query.cell_rows() && request.work_case() != pb::Request::WORK_NOT_SET) ||
       request.time_from_ms() < 0 || request.time_to_ms() < request.time_from_ms() ||
       std::max({query.columns_size(), query.outputs_size(), query.aggregates_size(),
-                query.cells_size(), query.order_size()}) > kMaxExpressions) {
+                query.cells_size(), query.order_size(), query.expected_size()}) > kMaxExpressions) {
     Fail(Code::kInvalid, "the request is malformed");
   }
 }

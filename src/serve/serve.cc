@@ -87,6 +87,9 @@ pb::Reply Serve(const pb::Request& request, Region& region, PageBudget budget,
   const pipeline::ScanProgress progress = RunPage(request, region, budget, plugin, reply);
   Cover(ranges, progress.resume, reply);
   for (const bool seen : progress.columns_seen) reply.add_column_seen(seen);
+  for (const auto& [family, qualifier] : progress.unexpected) {
+    *reply.add_unexpected() = expr::ColumnNamed(family, qualifier);
+  }
   reply.set_rows_read(progress.rows_read);
   reply.set_blocks_read(progress.blocks_read);
   if (progress.rows_cached > 0) reply.set_rows_cached(progress.rows_cached);

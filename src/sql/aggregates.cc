@@ -1,5 +1,6 @@
 #include "sql/aggregates.h"
 
+#include "sql/internal_calls.h"
 #include "sql/made_functions.h"
 #include "sql/operators.h"
 #include "sql/planner.h"
@@ -37,6 +38,8 @@ const std::map<std::string_view, size_t>& AllAggregates() {
   return kAll;
 }
 
+}  // namespace
+
 std::string_view UsualAggregateName(std::string_view name) {
   static const std::map<std::string_view, std::string_view> kOtherNames = {
       {"stddev", "stddev_samp"},
@@ -53,13 +56,15 @@ std::string_view UsualAggregateName(std::string_view name) {
       {"variance_pop", "var_pop"},
       {"variance_samp", "var_samp"},
       {"std", "stddev_pop"},
+      {"mean", "avg"},
+      {"quantile", "percentile_disc"},
+      {"argmin", "arg_min"},
+      {"argmax", "arg_max"},
       {"min_by", "arg_min"},
       {"max_by", "arg_max"}};
   const auto found = kOtherNames.find(name);
   return found == kOtherNames.end() ? name : found->second;
 }
-
-}  // namespace
 
 std::vector<std::string_view> AggregateNames() {
   std::vector<std::string_view> names;
@@ -68,6 +73,7 @@ std::vector<std::string_view> AggregateNames() {
 }
 
 bool IsAggregate(const Syntax& syntax) {
+  if (IsInternal(syntax, kCensusCall)) return true;
   return syntax.kind == Syntax::Kind::kFunction &&
          AllAggregates().contains(UsualAggregateName(syntax.name));
 }
@@ -76,24 +82,41 @@ bool HasAggregate(const Syntax& syntax) {
   return IsAggregate(syntax) || std::ranges::any_of(syntax.arguments, HasAggregate);
 }
 
+// As in MySQL, a condition counts as 1 or 0.
+Term Summand(Program& program, const Term& value) {
+  return value.type == Type::kBoolean ? program.Call("_exact", {value}) : program.Number(value);
+}
+
+Term RankedValue(Program& program, const Term& key, const Term& value, bool numbers_first) {
+  const auto sort_key = [&](const Term& it, bool by_value) {
+    return program.Call("_sort_key",
+                        {by_value ? program.Call("_numbers_first", {it}) : it.Plain()});
+  };
+  Term order = sort_key(key, numbers_first);
+  if (value.IsUntyped())
+    order = program.Call("_join", {order, sort_key(value, true)});  // For ties.
+  return program.Call("_attach", {order, value.Plain()});
+}
+
 Term AggregateBinder::Bind(const Syntax& call) {
   const std::string_view name = UsualAggregateName(call.name);
-  if (const size_t count = AllAggregates().at(name); call.arguments.size() != count) {
-    Fail(Code::kInvalid, "{}() takes {}", call.name, count == 1 ? "one argument" : "two arguments");
+  const bool census = IsInternal(call, kCensusCall);
+  if (const size_t count = census ? 1 : AllAggregates().at(name); call.arguments.size() != count) {
+    Lack(Code::kInvalid, "{}() takes {}", call.name, count == 1 ? "one argument" : "two arguments");
   }
   Program& rows = rows_.program();
   distinct_ = call.distinct;
   filter_ = call.filter.empty() ? std::nullopt : std::optional(rows_.Bind(call.filter[0]));
   const bool all = name == "count" && call.arguments[0].kind == Syntax::Kind::kStar;
   const Term value = all ? Term::Constant(true) : rows_.Bind(call.arguments[0]);
+  if (census) return Add(A::CENSUS, value);
   if (name == "count") return Add(A::COUNT, value);
   if (name == "count_if") {
     return Add(A::COUNT, rows.Case({value, Term::Constant(true), Term::Constant(Null{})}));
   }
   if (name == "sum" || name == "avg") {
-    // As in MySQL, a condition counts as 1 or 0.
-    const Term number =
-        value.type == Type::kBoolean ? rows.Call("_exact", {value}) : rows.Number(value);
+    if (name == "avg" && IsDated(value.type)) Lack(Code::kInvalid, "avg() takes numbers");
+    const Term number = Summand(rows, value);
     Term sum = AddSum(number);
     return name == "sum" ? sum
                          : Calculate(results_, pb::Expression::DIVIDE, sum, Add(A::COUNT, number));
@@ -155,7 +178,7 @@ Term AggregateBinder::AddSum(const Term& value) {
 }
 
 Term AggregateBinder::AddCovariance(std::string_view name, const Term& x, const Term& y) {
-  if (distinct_) Fail(Code::kUnsupported, "{}(DISTINCT ...) is not supported", name);
+  if (distinct_) Lack(Code::kUnsupported, "{}(DISTINCT ...) is not supported", name);
   Program& rows = rows_.program();
   const Terms sides = rows.Alike({rows.Number(x), rows.Number(y)});
   pb::Aggregate with_second;
@@ -179,13 +202,8 @@ Term AggregateBinder::OrdersByValue(const Term& value, const std::string& name, 
 
 Term AggregateBinder::AddArgExtreme(Function function, const Term& value, const Term& key) {
   Program& rows = rows_.program();
-  const auto sort_key = [&](const Term& it, bool by_value) {
-    return rows.Call("_sort_key", {by_value ? rows.Call("_numbers_first", {it}) : it.Plain()});
-  };
   const auto extreme = [&](bool by_value) {
-    Term order = sort_key(key, by_value);
-    if (value.IsUntyped()) order = rows.Call("_join", {order, sort_key(value, true)});  // For ties.
-    return Add(function, rows.Call("_attach", {order, value.Plain()}));
+    return Add(function, RankedValue(rows, key, value, by_value));
   };
   Term packed = extreme(false);
   if (key.IsUntyped()) {
@@ -201,7 +219,7 @@ Term AggregateBinder::AddArgExtreme(Function function, const Term& value, const 
 
 Term AggregateBinder::AddPercentile(std::string_view name, const Term& value,
                                     const Term& fraction) {
-  if (distinct_) Fail(Code::kUnsupported, "{}(DISTINCT ...) is not supported", name);
+  if (distinct_) Lack(Code::kUnsupported, "{}(DISTINCT ...) is not supported", name);
   Program& rows = rows_.program();
   const Term exact = fraction.type == Type::kReal ? rows.Call("_exact", {fraction})
                                                   : rows.Convert(fraction, Type::kExact);

@@ -9,8 +9,15 @@ namespace harrow::sql {
 struct Plan;
 
 std::vector<std::string_view> AggregateNames();
+std::string_view UsualAggregateName(std::string_view name);
 bool IsAggregate(const Syntax& syntax);
 bool HasAggregate(const Syntax& syntax);
+
+// The number that sum() and avg() take a value for.
+Term Summand(Program& program, const Term& value);
+
+// Bytes that hold the value, and that sort by the key and then by the value.
+Term RankedValue(Program& program, const Term& key, const Term& value, bool numbers_first);
 
 // Makes SQL's aggregates from the few that the engine has.
 class AggregateBinder {

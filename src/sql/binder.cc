@@ -4,6 +4,7 @@
 #include "sql/aggregates.h"
 #include "sql/calls.h"
 #include "sql/casts.h"
+#include "sql/internal_calls.h"
 #include "sql/operators.h"
 #include "sql/two_readings.h"
 
@@ -34,6 +35,16 @@ void CheckHexNumbers(const Syntax& syntax, const Terms& arguments) {
   }
 }
 
+Term BindInternal(Program& program, std::string_view name, Terms arguments) {
+  const Term& first = arguments[0];
+  if (name == kValueCall) return first;
+  if (name == kNumberCall) return Summand(program, first);
+  if (name == kConditionCall) return program.Convert(first, Type::kBoolean);
+  if (name == kAlikeCall) return program.Alike(std::move(arguments))[0];
+  if (name == kRankCall) return RankedValue(program, first, arguments[1], false);
+  return program.Call(name, std::move(arguments));
+}
+
 }  // namespace
 
 Term Binder::Bind(const Syntax& syntax) {
@@ -46,16 +57,20 @@ Term Binder::BindNode(const Syntax& syntax) {
     Fail(Code::kInvalid, "* can stand only alone in SELECT, or in count(*)");
   }
   if ((syntax.distinct || !syntax.filter.empty()) && !IsAggregate(syntax)) {
-    Fail(Code::kInvalid, "{}() is not an aggregate, so it takes no DISTINCT or FILTER",
+    Lack(Code::kInvalid, "{}() is not an aggregate, so it takes no DISTINCT or FILTER",
          Escape(syntax.name));
   }
   if (std::optional<Term> term = Resolve(syntax)) return *term;
+  if (IsInternal(syntax, kStoredCall)) return BindBytes(syntax.arguments[0]);
   const bool call = syntax.kind == Syntax::Kind::kFunction;
   Terms arguments;
   arguments.reserve(syntax.arguments.size());
   for (const Syntax& argument : syntax.arguments) {
     const bool bytes = call && arguments.empty() && TakesBytes(syntax.name);
     arguments.push_back(bytes ? BindBytes(argument) : Bind(argument));
+  }
+  if (syntax.kind == Syntax::Kind::kInternal) {
+    return BindInternal(program_, syntax.name, std::move(arguments));
   }
   CheckHexNumbers(syntax, arguments);
   if (!call && syntax.name == "case of") return BindCaseOf(syntax, std::move(arguments));

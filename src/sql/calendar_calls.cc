@@ -12,7 +12,7 @@ namespace {
 
 Term TimeBucket(Program& program, const Terms& arguments) {
   if (arguments[0].type != Type::kDays && arguments[0].type != Type::kSpan) {
-    Fail(Code::kInvalid, "time_bucket() takes an INTERVAL of weeks or less, then a timestamp");
+    Lack(Code::kInvalid, "time_bucket() takes an INTERVAL of weeks or less, then a timestamp");
   }
   return program.Call("_bucket", {arguments[0].Plain(), arguments[1]});
 }
@@ -20,6 +20,13 @@ Term TimeBucket(Program& program, const Terms& arguments) {
 // The unit comes first, and may be in any case. A date stays a date when it is truncated.
 Term CallWithUnit(Program& program, std::string_view name, Terms arguments) {
   arguments[0] = program.Call("lower", {arguments[0]});
+  try {
+    Terms trial(arguments.size(), Term{Type::kClock, Decimal{0}});
+    trial[0] = arguments[0];
+    if (trial[0].constant) program.Call(name, trial);
+  } catch (const Error& unknown_unit) {
+    throw Lacking(unknown_unit.code(), unknown_unit.what());
+  }
   const Term result = program.Call(name, arguments);
   const bool stays = name == "date_trunc" && arguments[1].type == Type::kDate;
   return stays ? program.Call("_date_of", {result}) : result;

@@ -23,8 +23,8 @@ const MadeFunctions& AllMadeFunctions() {
   return kAll;
 }
 
-// Refuses a name that the dialects have but disagree on.
-void CheckAgreed(std::string_view name) {
+// Names that the dialects have but disagree on, with the reason.
+const std::map<std::string_view, std::string_view>& Disputed() {
   static const std::map<std::string_view, std::string_view> kDisputed = {
       {"dayofweek",
        "1 is Sunday in Hive, Impala and MySQL, but Monday in Phoenix; write date_part('dow', x) + "
@@ -33,17 +33,26 @@ void CheckAgreed(std::string_view name) {
       {"week", "they start weeks on different days; weekofyear() gives ISO's"},
       {"log", "its base is e or 10, and may come first or last; write ln(), log10() or log2()"},
       {"json_extract", "some keep the quotes of a string; json_text() gives it without them"}};
-  if (!kDisputed.contains(name)) return;
-  Fail(Code::kUnsupported, "dialects disagree on {}(): {}", name, kDisputed.at(name));
+  return kDisputed;
 }
 
-// Impala's days_add(time, n), months_sub(time, n) and so on.
+void CheckAgreed(std::string_view name) {
+  if (!Disputed().contains(name)) return;
+  Fail(Code::kUnsupported, "dialects disagree on {}(): {}", name, Disputed().at(name));
+}
+
+// The unit of Impala's days_add(time, n), months_sub(time, n) and so on. Empty for any other name.
+std::string UnitOfArithmetic(std::string_view name) {
+  if (!name.ends_with("s_add") && !name.ends_with("s_sub")) return "";
+  const std::string unit(name.substr(0, name.size() - 5));
+  return IsIntervalUnit(unit) ? unit : "";
+}
+
 std::optional<Term> BindUnitArithmetic(Program& program, std::string_view name,
                                        const Terms& arguments) {
   const bool adds = name.ends_with("s_add");
-  if (arguments.size() != 2 || (!adds && !name.ends_with("s_sub"))) return {};
-  const std::string unit(name.substr(0, name.rfind('s', name.size() - 5)));
-  if (!IsIntervalUnit(unit)) return {};
+  const std::string unit = UnitOfArithmetic(name);
+  if (arguments.size() != 2 || unit.empty()) return {};
   return Calculate(program, adds ? pb::Expression::ADD : pb::Expression::SUBTRACT, arguments[0],
                    IntervalOf(program, arguments[1], unit));
 }
@@ -57,7 +66,7 @@ void CheckCount(std::string_view name, const MadeFunction& function, size_t coun
   } else if (most != least) {
     wanted += fmt::format(" {} {}", most == least + 1 ? "or" : "to", most);
   }
-  Fail(Code::kInvalid, "{}() takes {} argument{}, not {}", name, wanted, most == 1 ? "" : "s",
+  Lack(Code::kInvalid, "{}() takes {} argument{}, not {}", name, wanted, most == 1 ? "" : "s",
        count);
 }
 
@@ -113,12 +122,18 @@ Term BindCall(Program& program, std::string_view name, Terms arguments) {
   if (!kNames.contains(std::string(name))) {
     if (std::optional<Term> moved = BindUnitArithmetic(program, name, arguments)) return *moved;
     CheckAgreed(name);
-    Fail(Code::kUnsupported,
+    Lack(Code::kUnsupported,
          "the function {}() is not supported; the nearest is {}(), and SHOW FUNCTIONS lists all",
          Escape(name.substr(0, 50)), Nearest(name, {kNames.begin(), kNames.end()}).value());
   }
   if (name == "now") Fail(Code::kInvalid, "now() takes no argument");
   return program.Call(name, std::move(arguments));
+}
+
+bool HasFunction(std::string_view name) {
+  static const std::set<std::string> kNames = FunctionNames();
+  return kNames.contains(std::string(UsualName(name))) || name == kIntervalCall ||
+         Disputed().contains(name) || !UnitOfArithmetic(name).empty();
 }
 
 bool TakesBytes(std::string_view name) {

@@ -12,6 +12,9 @@ std::string_view UsualName(std::string_view name);
 
 Term BindCall(Program& program, std::string_view name, Terms arguments);
 
+// Whether Harrow has it, or refuses it on purpose.
+bool HasFunction(std::string_view name);
+
 // Whether the function takes a column's bytes as they are stored, whatever its type.
 bool TakesBytes(std::string_view name);
 

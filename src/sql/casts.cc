@@ -27,7 +27,7 @@ Term ParseInterval(const Term& value) {
   if (words.size() == 2 && words[1].ends_with('s')) words[1].pop_back();
   const auto count = words.size() == 2 ? Decimal::Parse(words[0]) : std::nullopt;
   if (!count || !IsIntervalUnit(words[1])) {
-    Fail(Code::kInvalid,
+    Lack(Code::kInvalid,
          "an interval is one constant number and its unit, as in INTERVAL '3 days'");
   }
   const auto [type, size] = IntervalUnits().at(words[1]);
@@ -69,7 +69,7 @@ Term BindCast(Program& program, std::string_view type, const Terms& arguments) {
     return AsText(program, program.Call("left", arguments));
   }
   if (arguments.size() > 1) {
-    Fail(Code::kUnsupported, "{} with a size is not supported", Escape(type));
+    Lack(Code::kUnsupported, "{} with a size is not supported", Escape(type));
   }
   if (Among(type, {"text", "varchar", "string"})) return AsText(program, value);
   if (Among(type, {"bytes", "bytea", "blob", "binary", "varbinary"})) {
@@ -100,7 +100,7 @@ Term BindCast(Program& program, std::string_view type, const Terms& arguments) {
   if (Among(type, {"timestamp", "datetime"})) return program.Convert(value, Type::kClock);
   if (type == "timestamptz") return program.Convert(value, Type::kInstant);
   if (type == "interval") return ParseInterval(value);
-  Fail(Code::kUnsupported, "CAST to {} is not supported",
+  Lack(Code::kUnsupported, "CAST to {} is not supported",
        Escape(absl::AsciiStrToUpper(std::string(type))));
 }
 

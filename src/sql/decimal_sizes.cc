@@ -66,6 +66,13 @@ std::vector<DecimalSize> SizesOf(const expr::Expressions& list,
 
 }  // namespace
 
+void SizeDecimal(const expr::Expressions& list, uint32_t expression, std::span<const int> scales,
+                 ResultField& field) {
+  const DecimalSize size =
+      SizesOf(list, [&](int input) { return DecimalSize::AtLeast(scales[input]); })[expression];
+  field = {field.label, field.type, size.precision, size.scale, size.fixed};
+}
+
 void SizeDecimals(const pb::Schema& schema, Plan& plan) {
   const pb::Query& query = plan.request.query();
   const std::vector<DecimalSize> on_servers = SizesOf(query.expressions(), [&](int input) {

@@ -8,4 +8,8 @@ namespace harrow::sql {
 // from a CAST, a declaration, or the digits that `load` has seen.
 void SizeDecimals(const pb::Schema& schema, Plan& plan);
 
+// The same for one expression of a list, whose inputs have those scales.
+void SizeDecimal(const expr::Expressions& list, uint32_t expression, std::span<const int> scales,
+                 ResultField& field);
+
 }  // namespace harrow::sql

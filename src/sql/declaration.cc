@@ -249,6 +249,13 @@ bool Declared::EndsAtZero() const {
   return until == std::string(1, '\0') || (descending && until == "\xFF");
 }
 
+bool Declaration::MayHaveFraction(const std::string& name) const {
+  const auto is_it = [&](const Declared& it) {
+    return it.name == name && (it.type.ends_with("decimal") || it.type.ends_with("numeric"));
+  };
+  return std::ranges::any_of(key, is_it) || std::ranges::any_of(columns, is_it);
+}
+
 std::string Declaration::KeyLayout() const {
   using Layout = functions::KeyPartLayout;
   std::string layout;

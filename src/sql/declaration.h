@@ -54,6 +54,9 @@ struct Declaration {
 
   bool empty() const { return key.empty() && columns.empty(); }
 
+  // Whether it has a column or a part of that name which is a decimal.
+  bool MayHaveFraction(const std::string& name) const;
+
   // The salt, if there is one, and then each part, as _key_part() takes them.
   std::string KeyLayout() const;
 };

@@ -2,11 +2,9 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
-#include <absl/strings/numbers.h>
-
-#include <set>
 
 #include "base/escape.h"
+#include "sql/literals.h"
 
 namespace harrow::sql {
 namespace {
@@ -27,50 +25,11 @@ Syntax NotIf(bool negated, Syntax syntax) {
   return negated ? Operator("not", Operands(std::move(syntax))) : std::move(syntax);
 }
 
-// Other dialects' names for the present time are made from now(), so that all agree on it.
-Syntax ReadClock(Syntax call) {
-  Syntax now{Syntax::Kind::kFunction, "now"};
-  if (call.name == "sysdate") return now;
-  if (call.name == "utc_timestamp") return {Syntax::Kind::kCast, "timestamp", {now}};
-  if (Among(call.name, {"curdate", "utc_date"})) return {Syntax::Kind::kCast, "date", {now}};
-  if (call.name == "unix_timestamp") call.arguments = {now};
-  return call;
-}
-
-Value ParseNumber(const std::string& text) {
-  if (const auto exact = Decimal::Parse(text)) return *exact;
-  const auto real = ParseDouble(text);
-  if (!real || text.find_first_of("eE") == std::string::npos) {
-    Fail(Code::kInvalid, "{} is not a number of up to {} digits; if it is a name, write \"{}\"",
-         Quote(text), Decimal::kMaxDigits, Escape(text.substr(0, 50)));
-  }
-  return *real;
-}
-
 }  // namespace
 
 ExpressionReader::ExpressionReader(const std::vector<Token>& tokens,
                                    const std::vector<Value>& parameters)
-    : tokens_(tokens) {
-  std::set<size_t> used;
-  std::set<bool> styles;
-  for (size_t i = 0; i < tokens.size(); ++i) {
-    if (tokens[i].kind != Token::Kind::kParameter) continue;
-    size_t number = parameters_.size() + 1;
-    styles.insert(tokens[i].value == "?");
-    if (styles.size() > 1) Fail(Code::kInvalid, "parameters are all ? or all $1, $2 and so on");
-    const bool numbered = tokens[i].value == "?" || absl::SimpleAtoi(tokens[i].value, &number);
-    if (!numbered || number < 1 || number > parameters.size()) {
-      Fail(Code::kInvalid, "the parameter {} has no value", Quote(tokens[i].source));
-    }
-    parameters_[i] = parameters[number - 1];
-    used.insert(number);
-  }
-  if (used.size() != parameters.size()) {
-    Fail(Code::kInvalid, "{} parameters are given, but the statement uses {}", parameters.size(),
-         used.size());
-  }
-}
+    : tokens_(tokens), parameters_(MatchParameters(tokens, parameters)) {}
 
 std::string ExpressionReader::Unmask(std::string_view mask) const {
   const bool masked = !mask.empty() && absl::ascii_isdigit(mask[0]);
@@ -134,23 +93,15 @@ Syntax ExpressionReader::ReadNode(std::string_view type, Json node) {
 Syntax ExpressionReader::ReadNumber(size_t token) const {
   const auto parameter = parameters_.find(token);
   if (parameter != parameters_.end()) return {.literal = parameter->second};
-  const std::string& text = tokens_.at(token).value;
-  if (uint64_t bits = 0;
-      absl::StartsWithIgnoreCase(text, "0x") && absl::SimpleHexAtoi(text, &bits)) {
-    return {.literal = Decimal{bits}, .spelling = Syntax::Spelling::kHex};
-  }
-  return {.literal = ParseNumber(text)};
+  return NumberLiteral(tokens_.at(token).value);
 }
 
 Syntax ExpressionReader::ReadConstant(Json node) const {
   if (Has(node["sval"])) {
-    Syntax text{.literal = Unmask(Text(node["sval"]["sval"]))};
-    if (const Token* token = TokenOf(node);
-        token != nullptr && token->kind == Token::Kind::kString) {
-      if (token->HasTwoReadings()) text.spelling = Syntax::Spelling::kTwoReadings;
-      if (absl::ascii_tolower(token->source[0]) == 'x') text.spelling = Syntax::Spelling::kHex;
-    }
-    return text;
+    const Token* token = TokenOf(node);
+    const bool typed = token != nullptr && token->kind == Token::Kind::kString;
+    return {.literal = Unmask(Text(node["sval"]["sval"])),
+            .spelling = typed ? SpellingOf(*token) : Syntax::Spelling::kPlain};
   }
   if (Has(node["boolval"])) return {.literal = Has(node["boolval"]["boolval"])};
   if (const auto token = node["ival"]["ival"].count()) return ReadNumber(*token);
@@ -198,7 +149,7 @@ Syntax ExpressionReader::ReadCast(Json node) {
   const Json type = node["typeName"];
   AllowOnly(type, {"names", "typemod", "typmods"});
   Syntax cast{Syntax::Kind::kCast, LastName(type["names"])};
-  if (cast.name == "bpchar") Refuse("CAST to CHAR, which pads,");
+  if (cast.name == "bpchar") RefusePadding();
   cast.arguments = ReadAll(type["typmods"]);
   cast.arguments.insert(cast.arguments.begin(), Read(node["arg"]));
   return cast;

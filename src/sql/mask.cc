@@ -94,18 +94,25 @@ class WordSorter {
 }  // namespace
 
 void RefuseConstruct(std::string_view construct) {
-  const bool for_duckdb = construct.starts_with("JOIN") || construct.starts_with("a window") ||
-                          Among(construct, {"a subquery", "WITH", "UNION", "INTERSECT", "EXCEPT"});
-  Fail(Code::kUnsupported, "{} is not supported{}", construct,
-       for_duckdb ? ": joins and subqueries are out of Harrow's scope; docs/sql.md shows how to "
-                    "pipe a result into DuckDB"
-                  : "");
+  Lack(Code::kUnsupported, "{} is not supported", construct);
+}
+
+void CheckOperatorCount(const std::vector<Token>& tokens) {
+  int operators = 0;
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    const Token& token = tokens[i];
+    const bool sign_in_list = token.Is("-") && i > 0 && tokens[i - 1].Is(",");
+    if (!token.Word().empty() && !token.Is(",") && !sign_in_list && ++operators > kMaxOperators) {
+      Fail(Code::kInvalid, "the statement has more than the limit of {} operators and keywords",
+           kMaxOperators);
+    }
+  }
 }
 
 MaskedStatement Mask(std::vector<Token> tokens) {
   using enum Token::Kind;
   MaskedStatement masked{"", WordSorter(RewriteDialectForms(std::move(tokens))).Run()};
-  int operators = 0;
+  CheckOperatorCount(masked.tokens);
   for (size_t i = 0; i < masked.tokens.size(); ++i) {
     Token& token = masked.tokens[i];
     token.masked_at = masked.text.size();
@@ -121,15 +128,11 @@ MaskedStatement Mask(std::vector<Token> tokens) {
       masked.text +=
           token.stand_in.empty() ? (token.Is("==") ? "=" : token.Word()) : token.stand_in;
       masked.text += ' ';
-      const bool sign_in_list = token.Is("-") && i > 0 && masked.tokens[i - 1].Is(",");
-      if (!token.Is(",") && !sign_in_list && ++operators > kMaxOperators) {
-        Fail(Code::kInvalid, "the statement has more than the limit of {} operators and keywords",
-             kMaxOperators);
-      }
     } else {
       const std::string where = Quote(token.source);
-      throw ErrorAt({Code::kInvalid, "syntax error at " + where + "; names are quoted with \""},
-                    token.span());
+      throw ErrorAt(
+          Lacking(Code::kInvalid, "syntax error at " + where + "; names are quoted with \""),
+          token.span());
     }
   }
   return masked;

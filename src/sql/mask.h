@@ -15,7 +15,10 @@ struct MaskedStatement {
 // Throws kInvalid or kUnsupported.
 MaskedStatement Mask(std::vector<Token> tokens);
 
-// Throws kUnsupported, with the way round if there is one.
+// Throws kInvalid past the limit of operators and keywords.
+void CheckOperatorCount(const std::vector<Token>& tokens);
+
+// Throws Lacking.
 [[noreturn]] void RefuseConstruct(std::string_view construct);
 
 }  // namespace harrow::sql

@@ -36,7 +36,7 @@ Term CalculateTime(Program& program, E::Op op, Term a, Term b) {
   if ((back || op == E::ADD) && a.type == Type::kDate && !IsTime(b.type)) {
     return Shift(program, a, IntervalOf(program, b, "day"), back);
   }
-  Fail(Code::kInvalid,
+  Lack(Code::kInvalid,
        "that arithmetic does not work on {} and {}; add an INTERVAL, or use date_diff()",
        TypeName(a.type), TypeName(b.type));
 }
@@ -102,7 +102,7 @@ Term BindOperator(Program& program, std::string_view name, Terms operands) {
   if (name == "->" || name == "->>") return BindJsonField(program, std::move(operands));
   if (name == "~*") operands[1] = program.Call("_join", {Term::Constant("(?i)"), operands[1]});
   if (kCalls.contains(name)) return program.Call(kCalls.at(name), std::move(operands));
-  Fail(Code::kUnsupported, "the operator {} is not supported", name);
+  Lack(Code::kUnsupported, "the operator {} is not supported", name);
 }
 
 }  // namespace harrow::sql

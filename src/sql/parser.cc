@@ -2,6 +2,7 @@
 
 #include <absl/cleanup/cleanup.h>
 #include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
 #include <pg_query.h>
 
 #include "base/escape.h"
@@ -75,6 +76,7 @@ class StatementReader : public ExpressionReader {
     statement.table = table_ = Unmask(Text(table["relname"]));
     statement.dotted = Has(table["schemaname"]);
     if (statement.dotted) statement.table.insert(0, Unmask(Text(table["schemaname"])) + ":");
+    if (NamesCatalog(statement)) Refuse("the catalog");
     ReadAlias(table);
   }
 
@@ -107,6 +109,7 @@ class StatementReader : public ExpressionReader {
   void ReadCount(Json node, std::string_view clause, uint64_t& count) {
     if (!Has(node) || Has(node["A_Const"]["isnull"])) return;
     const Syntax syntax = Read(node);
+    if (syntax.kind != Syntax::Kind::kLiteral) Refuse(fmt::format("an expression in {}", clause));
     const auto* number = std::get_if<Decimal>(&syntax.literal);
     if (number == nullptr || number->scale != 0 || number->units < 0) {
       Pointing([&] { return syntax.span; },
@@ -119,13 +122,13 @@ class StatementReader : public ExpressionReader {
 [[noreturn]] void FailSyntax(const MaskedStatement& masked, const PgQueryError& error) {
   const std::string_view message = error.message;
   if (!message.starts_with("syntax error")) {
-    Fail(Code::kInvalid, "the SQL cannot be parsed: {}", message.substr(0, message.find(" at or")));
+    Lack(Code::kInvalid, "the SQL cannot be parsed: {}", message.substr(0, message.find(" at or")));
   }
   const auto token = std::ranges::lower_bound(
       masked.tokens, static_cast<size_t>(error.cursorpos - 1), {}, &Token::masked_at);
   if (token == masked.tokens.end()) {
     const SourceSpan last = masked.tokens.back().span();
-    throw ErrorAt({Code::kInvalid, "syntax error: the SQL ends too early"},
+    throw ErrorAt(Lacking(Code::kInvalid, "syntax error: the SQL ends too early"),
                   {last.start + last.size, 0});
   }
   const auto from = token - std::min<ptrdiff_t>(3, token - masked.tokens.begin());
@@ -133,7 +136,7 @@ class StatementReader : public ExpressionReader {
       "syntax error at {}, in {}{}", Quote(token->source),
       Quote({from->source.begin(), token->source.end()}),
       token->kind == Token::Kind::kWord ? "; if that is a name, put it in double quotes" : "");
-  throw ErrorAt({Code::kInvalid, problem}, token->span());
+  throw ErrorAt(Lacking(Code::kInvalid, problem), token->span());
 }
 
 Statement ParseWithPostgres(std::vector<Token> tokens, const std::vector<Value>& parameters) {
@@ -151,47 +154,79 @@ Statement ParseWithPostgres(std::vector<Token> tokens, const std::vector<Value>&
     Fail(Code::kInvalid, "the statement nests past the limit, which is at least 200 levels");
   }
   const std::vector<Json> statements = List(tree["stmts"]);
-  if (statements.size() != 1) Refuse("more than one statement at a time");
+  if (statements.size() != 1) {
+    Fail(Code::kUnsupported, "more than one statement at a time is not supported");
+  }
   const Json statement = statements[0]["stmt"];
   if (Has(statement["DeleteStmt"])) return reader.ReadDelete(statement["DeleteStmt"]);
   if (!Has(statement["SelectStmt"])) Refuse("that statement");
   return reader.ReadSelect(statement["SelectStmt"]);
 }
 
+// DESCRIBE [namespace.]table. DuckDB describes a query or a file.
+Statement ParseDescribe(const std::vector<Token>& tokens) {
+  const auto is_name = [&](size_t at) {
+    return tokens[at].kind == Token::Kind::kWord || tokens[at].kind == Token::Kind::kName;
+  };
+  Statement statement{.verb = Verb::kDescribe, .dotted = tokens.size() == 4 && tokens[2].Is(".")};
+  if ((tokens.size() != 2 && !statement.dotted) || !is_name(1) || !is_name(tokens.size() - 1)) {
+    Refuse("DESCRIBE of anything but a table");
+  }
+  statement.table = statement.dotted ? tokens[1].value + ":" + tokens[3].value : tokens[1].value;
+  if (NamesCatalog(statement)) Refuse("the catalog");
+  return statement;
+}
+
 }  // namespace
 
-Statement Parse(std::string_view sql, const std::vector<Value>& parameters) {
-  std::vector<Token> tokens = Tokenize(sql);
+bool NamesCatalog(const Statement& statement) {
+  return statement.dotted && (absl::StartsWithIgnoreCase(statement.table, "information_schema:") ||
+                              absl::StartsWithIgnoreCase(statement.table, "pg_catalog:"));
+}
+
+Verb TakeExplain(std::vector<Token>& tokens) {
   const auto take = [&](std::string_view word) {
     const bool found = tokens.size() > 1 && tokens[0].Is(word);
     if (found) tokens.erase(tokens.begin());
     return found;
   };
-  if (take("explain")) {
-    const Verb verb = take("analyze") ? Verb::kAnalyze : Verb::kExplain;
-    if (!tokens[0].Is("select")) Refuse("EXPLAIN of anything but SELECT");
-    Statement select = ParseWithPostgres(std::move(tokens), parameters);
-    select.verb = verb;
-    return select;
+  if (!take("explain")) return Verb::kSelect;
+  return take("analyze") ? Verb::kAnalyze : Verb::kExplain;
+}
+
+Statement Parse(std::string_view sql, const std::vector<Value>& parameters) {
+  std::vector<Token> tokens = Tokenize(sql);
+  const Verb verb = TakeExplain(tokens);
+  const std::string first = tokens[0].Word();
+  const bool query = Among(
+      first, {"select", "with", "from", "(", "values", "table", "pivot", "unpivot", "summarize"});
+  if (verb != Verb::kSelect && !query) {
+    Fail(Code::kUnsupported, "EXPLAIN of anything but SELECT is not supported");
   }
-  if (tokens[0].Is("declare")) {
+  if (first == "declare") {
     const Declaration declared = ParseTypedDeclaration(sql);
     return {.verb = Verb::kDeclare,
             .table = declared.table,
             .declaration = declared.empty() ? "" : TextToSave(tokens),
             .dotted = declared.dotted};
   }
-  if (tokens.size() == 2 && tokens[0].Is("show") && tokens[1].Is("functions")) {
-    return {Verb::kShowFunctions};
+  if (first == "show" && tokens.size() == 2) {
+    if (tokens[1].Is("functions")) return {Verb::kShowFunctions};
+    if (tokens[1].Is("tables")) return {Verb::kShowTables};
   }
-  if (tokens[0].Is("with")) Refuse("WITH");
-  if (tokens[0].kind == Token::Kind::kWord && !Among(tokens[0].Word(), {"select", "delete"})) {
+  if (Among(first, {"describe", "desc"})) return ParseDescribe(tokens);
+  if ((query || first == "copy") && !Among(first, {"select", "("})) {
+    Refuse(absl::AsciiStrToUpper(first));
+  }
+  if (tokens[0].kind == Token::Kind::kWord && !Among(first, {"select", "delete"})) {
     const std::string problem = Escape(absl::AsciiStrToUpper(tokens[0].value)) +
-                                " is not supported; a statement is SELECT, EXPLAIN, DELETE, "
-                                "DECLARE TABLE or SHOW FUNCTIONS";
+                                " is not supported; a statement is SELECT, EXPLAIN, COPY ... TO, "
+                                "DELETE, DECLARE TABLE, DESCRIBE, SHOW TABLES or SHOW FUNCTIONS";
     throw ErrorAt({Code::kUnsupported, problem}, tokens[0].span());
   }
-  return ParseWithPostgres(std::move(tokens), parameters);
+  Statement statement = ParseWithPostgres(std::move(tokens), parameters);
+  if (verb != Verb::kSelect) statement.verb = verb;
+  return statement;
 }
 
 // Nothing can follow the condition of a DELETE, so nothing else can hide in the text.

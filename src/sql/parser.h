@@ -1,65 +1,21 @@
 #pragma once
 
-#include <optional>
-#include <string>
 #include <string_view>
 #include <vector>
 
-#include "base/sort_key.h"
-#include "base/value.h"
-#include "sql/source_span.h"
+#include "sql/syntax.h"
+#include "sql/tokens.h"
 
 namespace harrow::sql {
 
-// An expression as it was written, before names and types are looked up.
-struct Syntax {
-  enum class Kind { kLiteral, kColumn, kStar, kOperator, kFunction, kCast };
-  // X'..' and 0xFF are in hex. A string in plain quotes that holds \xNN has two readings.
-  enum class Spelling { kPlain, kHex, kTwoReadings };
-
-  Kind kind = Kind::kLiteral;
-  // The column, function or type; or an operator's symbol, or one of: and, or, not, is null, in,
-  // between, like, ilike, same (IS NOT DISTINCT FROM), case, case of.
-  std::string name = {};
-  std::vector<Syntax> arguments = {};
-  Value literal = {};
-  bool distinct = false;
-  std::vector<Syntax> filter = {};  // Of an aggregate: none, or one.
-  std::optional<SourceSpan> span = {};
-  Spelling spelling = Spelling::kPlain;  // Of a literal.
-};
-
-struct SelectItem {
-  Syntax value;
-  std::string label;  // The alias, or else the text of the expression.
-  bool has_alias = false;
-};
-
-enum class Verb { kSelect, kExplain, kAnalyze, kDelete, kDeclare, kShowFunctions };
-
-// What stands for a row: FROM t, FROM cells(t) or FROM versions(t).
-enum class RowSource { kRows, kCells, kVersions };
-
-// A DELETE has only its table and its condition, and a DECLARE its table and its text.
-struct Statement {
-  Verb verb = Verb::kSelect;
-  std::string table;
-  std::string declaration;
-  RowSource source = RowSource::kRows;
-  bool distinct = false;
-  std::vector<SelectItem> items;
-  std::optional<Syntax> where;
-  std::vector<Syntax> group_by;
-  std::optional<Syntax> having;
-  std::vector<std::pair<Syntax, SortOrder>> order_by;
-  uint64_t limit = UINT64_MAX;
-  uint64_t offset = 0;
-  // The table was written a.b. That is a:b, unless Phoenix has made a table called "a.b".
-  bool dotted = false;
-};
-
 // Throws kInvalid, or kUnsupported naming the construct; as an ErrorAt where it can.
 Statement Parse(std::string_view sql, const std::vector<Value>& parameters = {});
+
+// Takes EXPLAIN or EXPLAIN ANALYZE off the front. With neither, it gives kSelect.
+Verb TakeExplain(std::vector<Token>& tokens);
+
+// Whether its table is one of information_schema or pg_catalog.
+bool NamesCatalog(const Statement& statement);
 
 // Parses what may follow WHERE.
 Syntax ParseCondition(std::string_view text);

@@ -39,12 +39,7 @@ void ExpandStars(Statement& select, const RowBinder& rows) {
       continue;
     }
     const std::vector<SelectItem> all = rows.AllColumns();
-    if (all.empty()) {
-      Fail(Code::kUnsupported,
-           "SELECT * is not supported on a table with no saved columns: `harrow describe` offers a "
-           "declaration, and FROM cells({}) lists every cell",
-           Escape(select.table));
-    }
+    select.from_star = true;
     items.insert(items.end(), all.begin(), all.end());
     if (items.size() > kMaxExpressions) break;
   }
@@ -112,21 +107,9 @@ void PushDownLimit(Plan& plan) {
   if (plan.order.empty() && plan.limit != UINT64_MAX) plan.request.set_wanted_rows(plan.wanted());
 }
 
-// JSON needs each label once.
-std::vector<std::string> DistinctLabels(const Statement& select) {
-  std::vector<std::string> labels;
-  std::set<std::string> used;
-  for (const SelectItem& item : select.items) {
-    std::string label = item.label;
-    for (int n = 2; !used.insert(label).second; ++n) label = fmt::format("{}_{}", item.label, n);
-    labels.push_back(std::move(label));
-  }
-  return labels;
-}
-
 ResultField FieldFor(const std::string& label, const Term& term) {
   if (IsInterval(term.type)) {
-    Fail(Code::kInvalid, "an interval can only be added to a date or a timestamp");
+    Lack(Code::kInvalid, "an interval can only be added to a date or a timestamp");
   }
   const bool bytes = term.type == Type::kText && term.origin.bytes;
   return {label, bytes ? Type::kBytes : term.type};
@@ -157,6 +140,15 @@ void FoldAliases(Syntax& syntax, const Statement& select, const RowBinder& rows)
   }
 }
 
+// Has the replies name any other column that a row of the result has.
+void ExpectOnly(const std::set<std::pair<std::string, std::string>>& columns, pb::Query& query) {
+  query.add_cells();
+  query.add_expected();  // No cell has an empty family. It keeps the list from being empty.
+  for (const auto& [family, qualifier] : columns) {
+    *query.add_expected() = expr::ColumnNamed(family, qualifier);
+  }
+}
+
 Plan PlanSelect(Statement& select, const TableInfo& table, bool percentiles_of_text) {
   Plan plan;
   plan.percentiles_of_text = percentiles_of_text;
@@ -171,7 +163,9 @@ Plan PlanSelect(Statement& select, const TableInfo& table, bool percentiles_of_t
   for (Syntax& key : select.group_by) FoldAliases(key, select, rows);
   for (auto& [key, order] : select.order_by) FoldAliases(key, select, rows);
   if (select.having) FoldAliases(*select.having, select, rows);
-  const std::vector<std::string> labels = DistinctLabels(select);
+  std::vector<std::string> labels(select.items.size());
+  std::ranges::transform(select.items, labels.begin(), &SelectItem::label);
+  labels = DistinctLabels(std::move(labels));
   plan.limit = select.limit;
   plan.offset = select.offset;
   plan.distinct = select.distinct && Aggregates(select);
@@ -188,6 +182,7 @@ Plan PlanSelect(Statement& select, const TableInfo& table, bool percentiles_of_t
     shown.push_back(program.Id(term));
     plan.columns.push_back(shown.back());
     plan.fields.push_back(FieldFor(labels[plan.fields.size()], term));
+    plan.origins.push_back(term.origin);
   }
   if (select.having) plan.having = program.Condition(results.BindWithAliases(*select.having));
   BindOrder(select, shown, results, plan);
@@ -196,7 +191,11 @@ Plan PlanSelect(Statement& select, const TableInfo& table, bool percentiles_of_t
 
   plan.ranges = PossibleKeys(query, rows);
   plan.indexed = FindIndexedValues(query, table, rows.declaration());
-  for (const std::string& family : NeededFamilies(query, table)) plan.request.add_families(family);
+  if (select.from_star && table.sampled && !query.cell_rows()) {
+    ExpectOnly(*table.sampled, query);
+  } else {
+    for (const std::string& it : NeededFamilies(query, table)) plan.request.add_families(it);
+  }
   plan.names = rows.loose_names();
   // The replies then say whether any row has them.
   for (const LooseNames::Folded& name : plan.names.folded) expr::InputOf(name.as_typed, query);
@@ -211,6 +210,30 @@ Plan MakePlan(Statement select, const TableInfo& table) {
     plan.for_text = std::make_shared<Plan>(PlanSelect(select, table, true));
   }
   return plan;
+}
+
+std::vector<TableColumn> StarColumns(const TableInfo& table, RowSource source) {
+  constexpr size_t kAtOnce = 200;  // A plan has a limit.
+  pb::Query query;
+  query.set_cell_rows(source != RowSource::kRows);
+  const RowBinder rows(table, query);
+  const std::vector<SelectItem> all = rows.AllColumns();
+  std::vector<TableColumn> columns;
+  while (columns.size() < all.size()) {
+    const auto some = std::span(all).subspan(columns.size());
+    Statement select{.source = source};
+    select.items.assign(some.begin(),
+                        some.begin() + std::min<ptrdiff_t>(std::ssize(some), kAtOnce));
+    const Plan plan = MakePlan(select, table);
+    for (size_t i = 0; i < select.items.size(); ++i) {
+      columns.push_back({plan.fields[i], plan.origins[i]});
+      ResultField& field = columns.back().field;
+      if (field.precision == 0 && rows.declaration().MayHaveFraction(field.label)) {
+        field.precision = Decimal::kMaxDigits;
+      }
+    }
+  }
+  return columns;
 }
 
 bool MayBeAmbiguous(const pb::Query& query) {

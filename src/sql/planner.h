@@ -13,6 +13,7 @@
 #include "sql/indexed_values.h"
 #include "sql/loose_names.h"
 #include "sql/parser.h"
+#include "sql/program.h"
 
 namespace harrow::sql {
 
@@ -32,11 +33,13 @@ struct Plan {
   expr::Expressions expressions;
   std::optional<uint32_t> having;
   std::vector<ResultField> fields;  // The columns of the result. Their labels differ.
+  std::vector<TextOrigin> origins;  // Of each.
   std::vector<uint32_t> columns;    // Those of the result, then one for each of `order`.
   std::vector<OrderKey> order;      // Ties stay in the order of the groups' or the rows' keys.
   bool distinct = false;            // Of rows that tie, only one is kept.
   uint64_t limit = UINT64_MAX;
   uint64_t offset = 0;
+  bool in_any_order = false;  // With no ORDER BY, its reader does not need that of the keys.
 
   // A percentile of values with no type first takes them for numbers. If they are not, the query
   // runs again under `for_text`, in which percentiles_of_text is set.
@@ -55,6 +58,14 @@ struct Plan {
 
 // Throws kInvalid or kUnsupported.
 Plan MakePlan(Statement select, const TableInfo& table);
+
+struct TableColumn {
+  ResultField field;  // Its label is a name for it.
+  TextOrigin origin;
+};
+
+// What * stands for, with the types.
+std::vector<TableColumn> StarColumns(const TableInfo& table, RowSource source);
 
 // Whether some row could fail the query for having two answers.
 bool MayBeAmbiguous(const pb::Query& query);

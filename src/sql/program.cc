@@ -52,7 +52,7 @@ const functions::Function& ChooseFunction(std::string_view name, const Terms& ar
     }
   }
   if (chosen == nullptr) {
-    Fail(Code::kInvalid, "{}() takes {} argument{}, not {}", name, fmt::join(counts, " or "),
+    Lack(Code::kInvalid, "{}() takes {} argument{}, not {}", name, fmt::join(counts, " or "),
          counts == std::vector<size_t>{1} ? "" : "s", types.size());
   }
   return *chosen;
@@ -223,7 +223,7 @@ Term Program::Text(const Term& term) {
   if (term.type == Type::kText) return term;
   if (term.type == Type::kDate) return Call("_date_text", {term});
   if (IsInterval(term.type)) {
-    Fail(Code::kInvalid, "an interval can only be added to a date or a timestamp");
+    Lack(Code::kInvalid, "an interval can only be added to a date or a timestamp");
   }
   if (!IsTime(term.type)) return Call("_text", {term});
   const Term text = Call("_time_text", {term});

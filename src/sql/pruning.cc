@@ -17,7 +17,7 @@ struct OnEmptyRow {
   bool not_true = false;
 };
 
-std::vector<OnEmptyRow> EvaluateOnEmptyRow(const pb::Query& query) {
+std::vector<OnEmptyRow> EvaluateOnEmptyRow(const pb::Query& query, bool has_key) {
   std::vector<OnEmptyRow> facts;
   for (const pb::Expression& expression : query.expressions()) {
     const auto count = [&](bool OnEmptyRow::*fact) {
@@ -42,7 +42,8 @@ std::vector<OnEmptyRow> EvaluateOnEmptyRow(const pb::Query& query) {
       fact.not_true = fact.null;
     } else {
       fact.null =
-          nulls > 0 || (expression.op() == pb::Expression::INPUT && expression.input() > 0) ||
+          nulls > 0 ||
+          (expression.op() == pb::Expression::INPUT && (expression.input() > 0 || !has_key)) ||
           (expression.op() == pb::Expression::CONSTANT && expression.values()[0] == kNullTag);
       fact.not_true =
           fact.null || (expression.op() == pb::Expression::NOT && count(&OnEmptyRow::is_true) > 0);
@@ -63,9 +64,13 @@ std::set<std::string> FamiliesOfCells(const pb::Query& query, const TableInfo& t
 
 }  // namespace
 
+bool IsNullWithNoRow(const pb::Query& query, uint32_t expression) {
+  return EvaluateOnEmptyRow(query, false)[expression].null;
+}
+
 std::set<std::string> NeededFamilies(const pb::Query& query, const TableInfo& table) {
   if (query.cell_rows()) return FamiliesOfCells(query, table);
-  const std::vector<OnEmptyRow> facts = EvaluateOnEmptyRow(query);
+  const std::vector<OnEmptyRow> facts = EvaluateOnEmptyRow(query, true);
   const bool filtered_out = query.has_filter() && facts[query.filter()].not_true;
   const bool not_counted = query.grouped() && query.outputs().empty() &&
                            std::ranges::all_of(query.aggregates(), [&](const auto& aggregate) {

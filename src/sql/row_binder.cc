@@ -33,13 +33,6 @@ Term Fixed(Program& program, const Term& text, size_t precision, size_t scale) {
                       {text, Term::Constant(Decimal{precision}), Term::Constant(Decimal{scale})});
 }
 
-pb::Column ColumnNamed(const std::string& family, const std::string& qualifier) {
-  pb::Column column;
-  column.set_family(family);
-  column.set_qualifier(qualifier);
-  return column;
-}
-
 }  // namespace
 
 std::set<std::string> RowBinder::KnownNames() const {
@@ -68,7 +61,7 @@ std::string RowBinder::Recognize(const std::string& typed) {
                                      : lower(it) == lower(typed);
   });
   if (table_.families.size() == 1 && !query_.cell_rows()) {
-    const pb::Column column = ColumnNamed(table_.families[0], typed);
+    const pb::Column column = expr::ColumnNamed(table_.families[0], typed);
     alike.size() == 1 ? loose_names_.folded.push_back({column, *alike.begin()})
                       : loose_names_.bare.push_back(column);
   }
@@ -94,6 +87,15 @@ std::vector<SelectItem> RowBinder::AllColumns() const {
     const auto declared =
         std::span(items).first(declaration_.key.size() + declaration_.columns.size());
     if (std::ranges::count(declared, label, &SelectItem::label) == 0) add(name, label);
+  }
+  if (!items.empty() || !table_.sampled) return items;
+  add("rowkey", "rowkey");
+  for (const auto& [family, qualifier] : *table_.sampled) {
+    const std::string name = fmt::format("{}:{}", family, qualifier);
+    const bool bare = table_.families.size() == 1 && !qualifier.empty() &&
+                      !absl::EqualsIgnoreCase(qualifier, "rowkey") &&
+                      qualifier.find(':') == std::string::npos;
+    add(name, bare ? qualifier : name);
   }
   return items;
 }
@@ -133,7 +135,7 @@ pb::Column RowBinder::FindColumn(const std::string& name) const {
     const std::string family = name.substr(0, colon);
     if (homes.empty() || std::ranges::count(table_.families, family) > 0) {
       CheckFamily(table_, family);
-      return ColumnNamed(family, name.substr(colon + 1));
+      return expr::ColumnNamed(family, name.substr(colon + 1));
     }
   }
   const bool saved = !homes.empty();
@@ -146,7 +148,7 @@ pb::Column RowBinder::FindColumn(const std::string& name) const {
              ? ""
              : "; the nearest name is " + Quote(*Nearest(name, {known.begin(), known.end()})));
   }
-  return ColumnNamed(homes[0], name);
+  return expr::ColumnNamed(homes[0], name);
 }
 
 Term RowBinder::BindColumn(const std::string& typed, bool as_bytes) {

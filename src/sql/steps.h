@@ -8,7 +8,8 @@ namespace harrow::sql {
 // Each is a step's name and its details.
 using Steps = std::vector<std::pair<std::string, std::string>>;
 
-Steps ServerSteps(const Plan& plan);
-Steps ClientSteps(const Plan& plan);
+// `plan` has been made from `select`.
+Steps ServerSteps(const Statement& select, const Plan& plan, const Steps& after_filter = {});
+Steps ClientSteps(const Statement& select, const Plan& plan);
 
 }  // namespace harrow::sql

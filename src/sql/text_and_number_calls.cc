@@ -7,6 +7,7 @@
 #include "base/escape.h"
 #include "sql/made_functions.h"
 #include "sql/operators.h"
+#include "sql/tokens.h"
 
 namespace harrow::sql {
 namespace {
@@ -53,6 +54,8 @@ Term RegexpReplace(Program& program, Terms arguments) {
          "the text use (?:...) in the pattern",
          group);
   }
+  const auto* flags = arguments.size() > 3 ? arguments[3].Holds<std::string>() : nullptr;
+  if (flags != nullptr && !Among(*flags, {"", "g"})) Lack(Code::kInvalid, "the only flag is 'g'");
   return program.Call("regexp_replace", std::move(arguments));
 }
 

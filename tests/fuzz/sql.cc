@@ -13,7 +13,7 @@ void harrow::test::Fuzz(std::string_view input) {
     sql::CheckDeclaration(table);
     statement = sql::Parse("SELECT * FROM t WHERE day = '2024-01-05' AND who < 'b' AND id = 7");
   }
-  const sql::Plan plan = sql::MakePlan(std::move(statement), table);
-  sql::ServerSteps(plan);
-  sql::ClientSteps(plan);
+  const sql::Plan plan = sql::MakePlan(statement, table);
+  sql::ServerSteps(statement, plan);
+  sql::ClientSteps(statement, plan);
 }

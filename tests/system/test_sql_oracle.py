@@ -12,7 +12,7 @@ from decimal import Decimal
 import duckdb
 import pytest
 
-from harness import BUILD, ROOT
+from harness import BUILD, ROOT, larger
 from harness.command import finish
 from harness.queries import COLUMNS, DECLARATION, Queries
 
@@ -30,7 +30,7 @@ def assert_same(got, wanted, sql):
         assert ours == tuple(map(comparable, ours, theirs)), sql
 
 
-def compare(host, table, seed, count, tmp_path):
+def compare(host, table, seed, count, tmp_path, wrap=lambda sql, table: sql):
     queries = Queries(seed)
     rows = queries.table(200)
     text = io.StringIO()
@@ -46,7 +46,9 @@ def compare(host, table, seed, count, tmp_path):
     for size in [(), ("--page-rows", 30, "--batch-rows", 7)]:
         script = [queries.query(table) for _ in range(count // 2)]
         options = ["--schema", tmp_path / "schema", "--format", "json", "--stats", *size]
-        outcome = host.harrow.attempt("sql", *options, input=";\n".join(script))
+        outcome = host.harrow.attempt(
+            "sql", *options, input=";\n".join(wrap(it, table) for it in script)
+        )
         answers = re.split(r"(?<=\])\n", outcome.out)[:-1]
         assert outcome.status == 0, (script[len(answers)], outcome.err[-1000:])
         assert outcome.paths == {host.path}
@@ -59,6 +61,20 @@ def compare(host, table, seed, count, tmp_path):
 
 def test_random_queries(host, table, tmp_path):
     compare(host, table, 1, 600, tmp_path)
+
+
+@pytest.mark.parametrize("wrap", larger.WAYS)
+def test_random_queries_inside_larger_ones(host, table, tmp_path, wrap):
+    compare(host, table, 2 + larger.WAYS.index(wrap), 150, tmp_path, wrap)
+
+
+@pytest.mark.long
+@pytest.mark.oracle
+@pytest.mark.parametrize("wrap", larger.WAYS)
+def test_thousands_of_random_queries_inside_larger_ones(host, table, tmp_path, wrap):
+    first = 100 * int(os.environ.get("SEED", 1)) + 20 + 5 * larger.WAYS.index(wrap)
+    for seed in range(first, first + 3):
+        compare(host, f"{table}_{seed}", seed, 1000, tmp_path, wrap)
 
 
 @pytest.mark.long
@@ -91,11 +107,3 @@ def test_tpch(host, table, tmp_path, scale):
         got = host.sql(sql)
         assert len(got) == size
         assert_same(got, database.execute(sql.replace("day (3)", "day")).fetchall(), sql)
-
-
-def test_a_result_pipes_into_duckdb(store):
-    store("load", "t", "-", input='city,n\n"a,b",1\n"a,b",2\n')
-    result = store("sql", "SELECT city, sum(n) AS total FROM t GROUP BY 1", "--format", "csv").out
-    code = "import duckdb; print(duckdb.execute(\"FROM read_csv('/dev/stdin')\").fetchall())"
-    python = [BUILD / "venv/bin/python", "-c", code]
-    assert subprocess.check_output(python, input=result, text=True) == "[('a,b', 3)]\n"

@@ -5,12 +5,14 @@ which gets any other lines as its input. Any other is a statement, then a line o
 options, then what it must give: rows of CSV, or a part of an `error:` or a `note:`.
 """
 
+import csv
 import re
 import shlex
+from decimal import Decimal, InvalidOperation
 
 import pytest
 
-from harness import ROOT
+from harness import ROOT, larger
 
 SIZES = [(), ("--page-rows", 1), ("--page-rows", 5, "--batch-rows", 2, "--memory", "1MB")]
 
@@ -38,6 +40,45 @@ def check(host, sql, options, expected):
         assert outcome.paths <= {size[1] if size in paths else host.path}
 
 
+def by_value(lines, ordered):
+    """Inside a larger statement a column has one scale, and only ORDER BY gives an order."""
+
+    def value(field):
+        try:
+            return str(Decimal(field).normalize()) if "." in field or field.isdigit() else field
+        except InvalidOperation:
+            return field
+
+    rows = [[value(field) for field in row] for row in csv.reader(lines)]
+    return rows if ordered else sorted(rows)
+
+
+def ways_to_wrap(sql, said):
+    if any("can use the alias" in it for it in said):
+        return [larger.in_subquery]  # Beside another source, that one might have the name.
+    # Above a subquery, a value has no row, no cell and no name but its label.
+    needs_table = said or re.search(r"(timestamp|hex)\(\w|T \*|late|SALES|GRÖßE", sql)
+    return [it for it in larger.WAYS if not (needs_table and it == larger.all_here)]
+
+
+def check_inside_larger(host, sql, options, expected):
+    said = [it.partition(": ")[2] for it in expected if it.startswith(("error: ", "note: "))]
+    rows = expected[: len(expected) - len(said)]
+    table = re.findall(r"(?i)\bFROM (?:cells\(|versions\(|default\.`)?([\w.]+)", sql)[-1]
+    for wrap in ways_to_wrap(sql, said):
+        wrapped = wrap(sql, table)
+        outcome = host.harrow.attempt("sql", wrapped, "--format", "csv", "--stats", *options)
+        assert all(text in outcome.err for text in said), (wrapped, outcome.err)
+        fails = expected and expected[0].startswith("error: ")
+        assert outcome.status == (1 if fails else 0), (wrapped, outcome.err)
+        got = outcome.out.splitlines()[1:]
+        if wrap == larger.in_subquery and not fails:
+            assert got == rows, wrapped
+        elif not fails:
+            ordered = "ORDER BY" in sql
+            assert by_value(got, ordered) == by_value(rows, ordered), wrapped
+
+
 @pytest.mark.parametrize("name", sorted(path.stem for path in (ROOT / "tests/sql").iterdir()))
 def test_script(host, name):
     script = (ROOT / f"tests/sql/{name}.sql").read_text()
@@ -48,6 +89,8 @@ def test_script(host, name):
         sql, _, answer = block.partition("\n----")
         options, *expected = answer.split("\n")
         check(host, sql, options.split(), expected)
+        if sql.startswith("SELECT"):
+            check_inside_larger(host, sql, options.split(), expected)
 
 
 def test_every_function_has_an_example_that_holds(host):

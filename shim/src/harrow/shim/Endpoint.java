@@ -29,6 +29,7 @@ import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.TableDescriptor;
 import org.apache.hadoop.hbase.coprocessor.RegionCoprocessorEnvironment;
 import org.apache.hadoop.hbase.regionserver.Region;
+import org.apache.hadoop.hbase.regionserver.Store;
 import org.apache.hadoop.hbase.security.AccessDeniedException;
 import org.apache.hadoop.hbase.security.access.Permission;
 
@@ -157,7 +158,17 @@ final class Endpoint implements AutoCloseable {
     }
     runner.plugins.forEach(plugin -> description.addPlugins(plugin.describe()));
     keepers.forEach(keeper -> description.addIndexes(keeper.index.describe()));
-    return description.setUnfinished(runner.unfinished()).build();
+    return description.setUnfinished(runner.unfinished()).setCells(estimateCells()).build();
+  }
+
+  /** From sizes alone, since a file's reader may close at any time. It only orders joins. */
+  private long estimateCells() {
+    final int usualCellBytes = 40;
+    long bytes = region.getMemStoreDataSize();
+    for (Store store : region.getStores()) {
+      bytes += store.getStoreSizeUncompressed();
+    }
+    return bytes / usualCellBytes;
   }
 
   /** For the same users: their clients run the plugin's reducers. */

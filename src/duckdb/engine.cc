@@ -1,0 +1,90 @@
+// The module's entry: one DuckDB in memory, set up to run Harrow's statements and nothing else.
+#include <duckdb/main/valid_checker.hpp>
+#include <duckdb/storage/buffer_manager.hpp>
+
+#include "duckdb/aggregates.h"
+#include "duckdb/calls.h"
+#include "duckdb/copy.h"
+#include "duckdb/nodes.h"
+#include "duckdb/optimizer.h"
+#include "duckdb/parquet.h"
+#include "duckdb/run.h"
+#include "duckdb/spill_files.h"
+#include "duckdb/types.h"
+
+namespace harrow::duck {
+namespace {
+
+db::unique_ptr<db::DuckDB> OpenDatabase() {
+  db::DBConfig config;
+  config.options.temporary_directory = kSpillFolder;
+  // It fetches nothing, loads nothing, and reads no file of the user's that a statement does not
+  // name.
+  for (const char* name :
+       {"autoinstall_known_extensions", "autoload_known_extensions", "allow_community_extensions",
+        "allow_persistent_secrets", "enable_external_file_cache", "error_on_division_by_zero"}) {
+    config.SetOptionByName(name, db::Value::BOOLEAN(false));
+  }
+  auto database = db::make_uniq<db::DuckDB>(nullptr, &config);
+  db::DatabaseInstance& instance = *database->instance;
+  instance.GetFileSystem().RegisterSubSystem(MakeSpillFiles());
+  db::DBConfig::GetConfig(instance).SetOptionByName("TimeZone", db::Value("UTC"));
+  RegisterTypes(instance);
+  RegisterOptimizer(db::DBConfig::GetConfig(instance));
+  db::ExtensionLoader loader(instance, "harrow");
+  RegisterCalls(loader);
+  RegisterNodes(loader);
+  RegisterAggregates(loader);
+  RegisterScanFunction(loader);
+  RegisterFormulaEscape(loader);
+  return database;
+}
+
+class DuckDbEngine : public full::Engine {
+ public:
+  full::Outcome Run(const full::Respelled& statement, sql::Verb verb, full::Host& host) override {
+    return Translated(
+        [&] { return RunStatement(Database(host.memory_bytes()), statement, verb, host); });
+  }
+
+  void WriteParquet(const full::ArrowRows& rows, const std::string& path,
+                    size_t memory_bytes) override {
+    Translated([&] { duck::WriteParquet(Database(memory_bytes), rows, path); });
+  }
+
+  std::unique_ptr<full::LaneTable> ReadParquet(const std::string& path,
+                                               size_t memory_bytes) override {
+    return Translated([&] { return duck::ReadParquet(Database(memory_bytes), path); });
+  }
+
+ private:
+  template <class Work>
+  static auto Translated(Work work) -> decltype(work()) {
+    try {
+      return work();
+    } catch (const db::Exception& error) {
+      throw ErrorFrom(db::ErrorData(error));
+    }
+  }
+
+  db::DuckDB& Database(size_t memory_bytes) {
+    // With less, it could not read a CSV file.
+    constexpr size_t kLeastBytes = 64 << 20;
+    // After an internal error, DuckDB refuses all further work.
+    if (!database_ || db::ValidChecker::IsInvalidated(*database_->instance))
+      database_ = OpenDatabase();
+    memory_bytes = std::max(memory_bytes, kLeastBytes);
+    db::DBConfig::GetConfig(*database_->instance).options.maximum_memory = memory_bytes;
+    db::BufferManager::GetBufferManager(*database_->instance).SetMemoryLimit(memory_bytes);
+    return *database_;
+  }
+
+  db::unique_ptr<db::DuckDB> database_;
+};
+
+}  // namespace
+}  // namespace harrow::duck
+
+extern "C" [[gnu::visibility("default")]] harrow::full::Engine* HarrowOpenDuckDb() {
+  return new harrow::duck::DuckDbEngine();
+}

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "duckdb/prelude.h"
+
+namespace harrow::duck {
+
+// DuckDB is told to spill into this folder, which does not exist.
+inline constexpr const char* kSpillFolder = "harrow-spill://";
+
+// Gives that folder files under TMPDIR that have no names. So no other user can read them, and a
+// kill leaves none behind.
+db::unique_ptr<db::FileSystem> MakeSpillFiles();
+
+}  // namespace harrow::duck
