@@ -32,6 +32,22 @@ final class PhoenixPeer implements AutoCloseable {
         table, columns, options, keys));
   }
 
+  /** A table whose key is some of its own columns. */
+  void createKeyed(String table, String columns, String key, String options, byte[][] splits)
+      throws SQLException {
+    String sql = String.format("CREATE TABLE %s (%s CONSTRAINT pk PRIMARY KEY (%s)) %s", table,
+                     columns, key, options)
+        + (splits.length == 0 ? ""
+                              : " SPLIT ON (?"
+                    + ", ?".repeat(splits.length - 1) + ")");
+    try (PreparedStatement statement = connection.prepareStatement(sql)) {
+      for (int i = 0; i < splits.length; i++) {
+        statement.setBytes(i + 1, splits[i]);
+      }
+      statement.execute();
+    }
+  }
+
   /** A global index, which answers the look-up alone. */
   void index(String table) throws SQLException {
     execute("CREATE INDEX " + table + "_by_name ON " + table
@@ -59,9 +75,15 @@ final class PhoenixPeer implements AutoCloseable {
 
   /** The rows as CSV, with no header and no quotes. */
   String query(String sql) throws SQLException {
+    return query(sql, 0);
+  }
+
+  /** The same, within that many seconds. 0: any time. */
+  String query(String sql, int seconds) throws SQLException {
     StringBuilder text = new StringBuilder();
-    try (Statement statement = connection.createStatement();
-         ResultSet rows = statement.executeQuery(sql)) {
+    try (Statement statement = connection.createStatement()) {
+      statement.setQueryTimeout(seconds);
+      ResultSet rows = statement.executeQuery(sql);
       int columns = rows.getMetaData().getColumnCount();
       while (rows.next()) {
         for (int i = 1; i <= columns; i++) {

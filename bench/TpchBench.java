@@ -2,69 +2,78 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Date;
-import java.time.LocalDate;
+import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.function.IntFunction;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import org.apache.hadoop.hbase.KeyValue;
-import org.apache.hadoop.hbase.TableName;
-import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
-import org.apache.hadoop.hbase.util.Bytes;
 
-/** Queries 1 and 6 of TPC-H: Harrow on a cell of text for each field, Phoenix on its best table. */
+/**
+ * TPC-H: Harrow on a cell of text for each field, against DuckDB and Phoenix on their own tables.
+ */
 final class TpchBench {
-  private static final TableName NAME = TableName.valueOf("lineitem");
-  private static final int REGIONS = 6;
-  private static final String[] COLUMNS = {"l_orderkey BIGINT", "l_partkey BIGINT",
-      "l_suppkey BIGINT", "l_linenumber BIGINT", "l_quantity DECIMAL", "l_extendedprice DECIMAL",
-      "l_discount DECIMAL", "l_tax DECIMAL", "l_returnflag VARCHAR", "l_linestatus VARCHAR",
-      "l_shipdate DATE", "l_commitdate DATE", "l_receiptdate DATE", "l_shipinstruct VARCHAR",
-      "l_shipmode VARCHAR", "l_comment VARCHAR"};
-  private static final List<byte[]> QUALIFIERS =
-      Stream.of(COLUMNS).map(it -> Bytes.toBytes(it.split(" ")[0])).toList();
-  private static final List<Integer> STORED_ORDER =
-      IntStream.range(0, COLUMNS.length)
-          .boxed()
-          .sorted(Comparator.comparing(QUALIFIERS::get, Bytes.BYTES_COMPARATOR))
-          .toList();
+  private static final int PHOENIX_SECONDS = 90;
 
   private TpchBench() {}
 
-  /** Ten million rows stand for scale 1. */
   static void run(Rig rig) throws Throwable {
-    Rig.run(List.of("build/venv/bin/tpchgen-cli", "tbl", "-s" + rig.rows() / 1e7,
-        "--tables=lineitem", "--output-dir=" + rig.dir()));
-    List<String> lines = Files.readAllLines(Path.of(rig.dir(), "lineitem.tbl"));
-    byte[][] splits = regionsOf(lines)
-                          .stream()
-                          .skip(1)
-                          .map(it -> keyOf(it.findFirst().orElseThrow()))
-                          .map(Bytes::toBytes)
-                          .toArray(byte[][] ::new);
-    rig.connection().getAdmin().createTable(TableDescriptorBuilder.newBuilder(NAME)
-                                                .setColumnFamily(ChunkTable.FAST_DIFF)
-                                                .setCoprocessor("JavaEndpoints")
-                                                .setSplitEnabled(false)
-                                                .build(),
-        splits);
-    rig.harrow("attach", "lineitem");
-    rig.harrow("sql", "DECLARE TABLE lineitem (l_shipdate date)");
-    BulkLoad.run(rig, NAME, regionsOf(lines), TpchBench::cellsOf);
-    rig.endpoint(NAME, "count"); // It fills the block cache.
+    List<TpchTable> tables = TpchTable.generate(rig);
+    for (TpchTable table : tables) {
+      table.loadForHarrow();
+    }
+    System.out.print(Rig.run(List.of("build/venv/bin/python", "bench/tpch.py", rig.address(),
+        TpchTable.folder(rig).toString(), String.valueOf(rig.rounds()))));
     try (PhoenixPeer phoenix = new PhoenixPeer()) {
-      new PhoenixTable("lineitem", COLUMNS)
-          .create(rig, phoenix, splits, () -> regionsOf(lines), TpchBench::valuesOf);
-      lines.clear();
+      for (TpchTable table : tables) {
+        table.loadForPhoenix(phoenix);
+      }
       String[] queries = Files.readString(Path.of("tests/system/tpch.sql")).split(";");
       race(rig, phoenix, "TPC-H Q1", turn -> queries[0].replace("'90'", "'" + (90 + turn) + "'"));
       race(rig, phoenix, "TPC-H Q6", turn -> queries[1].replace("< 24", "< " + (24 + turn)));
-      phoenix.drop("lineitem");
+      allOnPhoenix(rig, phoenix);
+      for (TpchTable table : tables) {
+        table.drop(phoenix);
+      }
     }
-    rig.drop(NAME);
+  }
+
+  /** For each query, tpch.py has left Harrow's time, the text for Phoenix, and the answer. */
+  private static void allOnPhoenix(Rig rig, PhoenixPeer phoenix) throws Exception {
+    System.out.printf("%nTPC-H on Phoenix, against Harrow connected%n");
+    List<Double> ratios = new ArrayList<>();
+    for (int number = 1; number <= 22; number++) {
+      String[] parts = Files.readString(TpchTable.folder(rig).resolve(number + ".txt")).split("\f");
+      try {
+        double best = Double.MAX_VALUE;
+        // A quick query is run twice, in case the first run has only warmed it.
+        for (int turn = 0; turn == 0 || (turn == 1 && best < 10); turn++) {
+          long start = System.nanoTime();
+          String answer = phoenix.query(parts[1], PHOENIX_SECONDS);
+          best = Math.min(best, Race.secondsSince(start));
+          checkAlike(answer, parts[2]);
+        }
+        ratios.add(best / Double.parseDouble(parts[0]));
+        System.out.printf("  Q%-2d %8.2f s  %6.1fx%n", number, best, ratios.get(ratios.size() - 1));
+      } catch (SQLException | RuntimeException e) {
+        System.out.printf("  Q%-2d no answer: %.120s%n", number, e.toString().replace('\n', ' '));
+      }
+    }
+    System.out.printf("  %d finished, %.1fx as a geometric mean%n", ratios.size(),
+        Math.exp(ratios.stream().mapToDouble(Math::log).average().orElseThrow()));
+  }
+
+  /** Phoenix cuts a quotient to four places. */
+  private static void checkAlike(String answer, String expected) {
+    String[] theirs = answer.split("[,\n]");
+    String[] right = expected.split("[,\n]");
+    boolean alike = theirs.length == right.length;
+    for (int i = 0; alike && i < right.length; i++) {
+      boolean number = right[i].matches("-?[\\d.]+") && theirs[i].matches("-?[\\d.E+]+");
+      alike = number ? Math.abs(Double.parseDouble(theirs[i]) - Double.parseDouble(right[i])) < 0.01
+                     : theirs[i].equals(right[i]);
+    }
+    if (!alike) {
+      throw new IllegalStateException(String.format("a wrong one, %.80s", answer));
+    }
   }
 
   /** Each turn has other parameters. Phoenix has no intervals. */
@@ -110,41 +119,5 @@ final class TpchBench {
       }
     }
     return fields;
-  }
-
-  private static List<Stream<String[]>> regionsOf(List<String> lines) {
-    return IntStream.range(0, REGIONS)
-        .mapToObj(i -> lines.subList(lines.size() * i / REGIONS, lines.size() * (i + 1) / REGIONS))
-        .map(part -> part.stream().map(line -> line.split("\\|")))
-        .toList();
-  }
-
-  private static String keyOf(String[] fields) {
-    return "0".repeat(9 - fields[0].length()) + fields[0] + "-" + fields[3];
-  }
-
-  private static List<KeyValue> cellsOf(String[] fields) {
-    byte[] key = Bytes.toBytes(keyOf(fields));
-    return STORED_ORDER.stream()
-        .map(i
-            -> new KeyValue(key, ChunkTable.FAMILY, QUALIFIERS.get(i), 1_700_000_000_000L,
-                Bytes.toBytes(fields[i])))
-        .toList();
-  }
-
-  private static List<Object> valuesOf(String[] fields) {
-    List<Object> values = new ArrayList<>(List.of(keyOf(fields)));
-    for (int i = 0; i < COLUMNS.length; i++) {
-      if (COLUMNS[i].endsWith("BIGINT")) {
-        values.add(Long.valueOf(fields[i]));
-      } else if (COLUMNS[i].endsWith("DECIMAL")) {
-        values.add(new BigDecimal(fields[i]));
-      } else if (COLUMNS[i].endsWith("DATE")) {
-        values.add(new Date(LocalDate.parse(fields[i]).toEpochDay() * 86_400_000));
-      } else {
-        values.add(fields[i]);
-      }
-    }
-    return values;
   }
 }

@@ -20,6 +20,8 @@ HEADLINE = """SELECT location, count(*), sum(chunksize) FROM file
               WHERE location IN ('Qiniu','Qiniu2','Jinshan','none{}') GROUP BY 1 ORDER BY 1"""
 QUERIES = {
     "headline": HEADLINE,
+    "joined": """SELECT firm, count(*), sum(chunksize) FROM file JOIN 'PLACES' ON location = place
+                 WHERE place <> 'none{}' GROUP BY 1 ORDER BY 1""",
     "distinct": "SELECT count(DISTINCT chunksize) FROM file",
     "median": "SELECT median(chunksize) FROM file",
     "top 10": "SELECT chunksize, count(*) FROM file GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 10",
@@ -52,7 +54,10 @@ def fingerprint(db: duckdb.DuckDBPyConnection, source: str) -> object:
 def race(db: duckdb.DuckDBPyConnection, out: Path) -> dict[tuple[str, str], float]:
     """One round, with each answer checked."""
     times = {}
-    for name, sql in QUERIES.items():
+    places = out.with_name("places.csv")
+    places.write_text("place,firm\nQiniu,Qiniu\nQiniu2,Qiniu\nJinshan,Kingsoft\n")
+    for name, form in QUERIES.items():
+        sql = form.replace("PLACES", str(places))
         start = time.monotonic()
         rows = db.execute(sql.format(next(SERIAL))).fetchall()
         times[name, "DuckDB"] = time.monotonic() - start

@@ -28,9 +28,10 @@ clean_up
 trap clean_up EXIT
 mkdir -p "$dir/lib"
 cp build/harrow-{bench,examples}.jar "$dir/lib/"
-# Phoenix gets the memory to keep a million groups off the disk.
+# Phoenix gets the memory to keep a million groups off the disk, and the tables that it joins.
 scripts/cluster.sh start "$dir" hbase.balancer.period=86400000 \
   phoenix.groupby.spillable=false phoenix.query.maxGlobalMemoryPercentage=50 \
+  phoenix.query.maxServerCacheBytes=500000000 phoenix.coprocessor.maxServerCacheTimeToLiveMs=120000 \
   hbase.regionserver.wal.codec=org.apache.hadoop.hbase.regionserver.wal.IndexedWALEditCodec >/dev/null
 # By default, Java would start a helper program ahead of each timed process.
 if ((${#layouts[@]} > 0)) && ! java @scripts/java-options -cp "$dir/conf:$dir/lib/*:$dir/hbase-lib/*:$LATE_LIB/*" \
