@@ -36,7 +36,7 @@ def check(fields: list[str], wanted: list[str], number: int) -> None:
 def with_joins(match: re.Match[str]) -> str:
     """Phoenix takes a comma for a cross join. It streams the first table, so that is the largest."""
     left = sorted(match[1].split(", "), key=lambda it: -list(TABLES).index(it.split()[0]))
-    pairs = re.findall(r"([\w.]+) = ([a-z][\w.]+)", match.string[match.end() :].split("SELECT")[0])
+    pairs = re.findall(r"([\w.]+) = ([a-z][\w.]+)", match.string[match.end() :])
 
     def has(table: str, column: str) -> bool:
         alias, _, name = column.rpartition(".")
