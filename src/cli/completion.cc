@@ -13,10 +13,12 @@ namespace harrow::cli {
 namespace {
 
 constexpr std::array kKeywords = {
-    "analyze",  "and",      "asc",  "between", "case",  "cast",      "declare", "delete", "desc",
-    "distinct", "else",     "end",  "explain", "false", "filter",    "from",    "group",  "having",
-    "ilike",    "interval", "like", "limit",   "not",   "null",      "offset",  "order",  "select",
-    "show",     "table",    "then", "true",    "when",  "functions", "where"};
+    "analyze",   "and",      "asc",      "between",  "case",    "cast",      "declare", "delete",
+    "desc",      "distinct", "else",     "end",      "explain", "false",     "filter",  "from",
+    "group",     "having",   "ilike",    "interval", "like",    "limit",     "not",     "null",
+    "offset",    "order",    "select",   "show",     "table",   "then",      "true",    "when",
+    "functions", "where",    "describe", "except",   "exists",  "intersect", "join",    "over",
+    "partition", "qualify",  "tables",   "union",    "using",   "with"};
 
 std::string AsTyped(const std::string& name) {
   static const RE2 kBare(R"([\pL_][\pL\d_]*(:[\pL\d_]+)?)");

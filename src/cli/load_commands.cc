@@ -22,7 +22,8 @@ struct Loading {
 
   void DeclareCommon(CLI::App& app) {
     AddTable(app, table);
-    app.add_option("FILE", path, "CSV, TSV or JSON Lines, perhaps gzipped; - is the standard input")
+    app.add_option("FILE", path,
+                   "CSV, TSV, JSON Lines or Parquet, perhaps gzipped; - is the standard input")
         ->required();
     CLI::Option* adding = app.add_flag_callback(
         "--append", [this] { file.mode = FileOptions::Mode::kAppend; }, "Add to the table's rows");

@@ -9,7 +9,7 @@
 namespace harrow::client {
 namespace {
 
-constexpr size_t kMaxEntryRanges = 20'000;
+constexpr size_t kMaxEntryRanges = 200'000;
 
 std::string WhyUnusable(const sql::IndexedValues& wanted, const sql::Plan& plan,
                         const ReadOptions& options) {

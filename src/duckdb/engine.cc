@@ -1,4 +1,6 @@
 // The module's entry: one DuckDB in memory, set up to run Harrow's statements and nothing else.
+#include <absl/cleanup/cleanup.h>
+
 #include <duckdb/main/valid_checker.hpp>
 #include <duckdb/storage/buffer_manager.hpp>
 
@@ -15,7 +17,7 @@
 namespace harrow::duck {
 namespace {
 
-db::unique_ptr<db::DuckDB> OpenDatabase() {
+db::unique_ptr<db::DuckDB> OpenDatabase(std::atomic<uint64_t>& spilled) {
   db::DBConfig config;
   config.options.temporary_directory = kSpillFolder;
   // It fetches nothing, loads nothing, and reads no file of the user's that a statement does not
@@ -27,7 +29,7 @@ db::unique_ptr<db::DuckDB> OpenDatabase() {
   }
   auto database = db::make_uniq<db::DuckDB>(nullptr, &config);
   db::DatabaseInstance& instance = *database->instance;
-  instance.GetFileSystem().RegisterSubSystem(MakeSpillFiles());
+  instance.GetFileSystem().RegisterSubSystem(MakeSpillFiles(spilled));
   db::DBConfig::GetConfig(instance).SetOptionByName("TimeZone", db::Value("UTC"));
   RegisterTypes(instance);
   RegisterOptimizer(db::DBConfig::GetConfig(instance));
@@ -43,6 +45,7 @@ db::unique_ptr<db::DuckDB> OpenDatabase() {
 class DuckDbEngine : public full::Engine {
  public:
   full::Outcome Run(const full::Respelled& statement, sql::Verb verb, full::Host& host) override {
+    const absl::Cleanup count = [&] { host.CountSpill(spilled_.exchange(0)); };
     return Translated(
         [&] { return RunStatement(Database(host.memory_bytes()), statement, verb, host); });
   }
@@ -72,13 +75,14 @@ class DuckDbEngine : public full::Engine {
     constexpr size_t kLeastBytes = 64 << 20;
     // After an internal error, DuckDB refuses all further work.
     if (!database_ || db::ValidChecker::IsInvalidated(*database_->instance))
-      database_ = OpenDatabase();
+      database_ = OpenDatabase(spilled_);
     memory_bytes = std::max(memory_bytes, kLeastBytes);
     db::DBConfig::GetConfig(*database_->instance).options.maximum_memory = memory_bytes;
     db::BufferManager::GetBufferManager(*database_->instance).SetMemoryLimit(memory_bytes);
     return *database_;
   }
 
+  std::atomic<uint64_t> spilled_ = 0;  // Bytes, since the last statement was told of them.
   db::unique_ptr<db::DuckDB> database_;
 };
 

@@ -1,6 +1,8 @@
 #include "duckdb/explain.h"
 
 #include <duckdb/planner/column_binding_map.hpp>
+#include <duckdb/planner/operator/logical_cte.hpp>
+#include <duckdb/planner/operator/logical_cteref.hpp>
 
 #include "duckdb/aggregates.h"
 #include "duckdb/calls.h"
@@ -25,7 +27,7 @@ void ListSources(const Query& query, db::LogicalOperator& op, Texts& names) {
         !get.parameters.empty() && get.parameters[0].type().id() == TypeId::VARCHAR;
     name = of_file ? get.parameters[0].ToSQLString() : NameOf(get.function.GetName()) + "()";
   } else if (op.children.empty()) {
-    name = op.type == OperatorType::LOGICAL_CTE_REF     ? "the rows of a WITH"
+    name = op.type == OperatorType::LOGICAL_CTE_REF     ? "saved rows"
            : op.type == OperatorType::LOGICAL_DELIM_GET ? "the outer query"
                                                         : "values";
   }
@@ -56,8 +58,10 @@ class Explainer {
   void Visit(db::LogicalOperator& op) {
     // A join reads its second side first.
     const bool backwards = IsJoin(op) && op.type != OperatorType::LOGICAL_DELIM_JOIN;
-    for (size_t i = 0; i < op.children.size(); ++i)
+    for (size_t i = 0; i < op.children.size(); ++i) {
       Visit(*op.children[backwards ? op.children.size() - 1 - i : i]);
+      if (i == 0) NoteSavedRows(op);
+    }
     if (const std::optional<ScanNode> node = ScanNode::Of(op)) return VisitScan(*node);
     ForEachExpression(op, [&](Bound& expression) {
       ForEachColumn(expression, [&](db::BoundColumnRefExpression& column, Bound&) {
@@ -69,6 +73,21 @@ class Explainer {
   }
 
  private:
+  // The first child of a WITH gives rows that its second may read several times.
+  void NoteSavedRows(db::LogicalOperator& op) {
+    if (op.type != OperatorType::LOGICAL_MATERIALIZED_CTE) return;
+    saved_[op.Cast<db::LogicalCTE>().table_index.index] = op.children[0]->GetColumnBindings();
+    Step("save", "rows of " + SourcesText(query_, *op.children[0]), "later steps read them");
+  }
+
+  void NameSavedColumns(const db::LogicalCTERef& reader) {
+    const std::vector<db::ColumnBinding>& saved = saved_[reader.cte_index.index];
+    for (size_t i = 0; i < saved.size(); ++i) {
+      if (names_.contains(saved[i]))
+        names_[{reader.table_index, db::ProjectionIndex(i)}] = names_.at(saved[i]);
+    }
+  }
+
   std::string Text(Bound& expression) const {
     if (db::BoundCastExpression::IsCast(*expression)) return Text(Uncast(expression));
     const Leaf named = [&](Bound& it) { return sql::ArgumentAt(0, LeafText(it)); };
@@ -119,7 +138,7 @@ class Explainer {
     db::LogicalOperator* below = op.children.empty() ? &op : op.children[0].get();
     while (below->type == OperatorType::LOGICAL_PROJECTION) below = below->children[0].get();
     const std::optional<ScanNode> node = ScanNode::Of(*below);
-    if (!node) return IsJoin(*below) ? "it needs the joined rows" : "its rows are made here";
+    if (!node) return IsJoin(*below) ? "it needs the joined rows" : "it follows a step here";
     if (node->scan().grouped) return "it needs the merged totals";
     return node->scan().limited() ? "it comes after a LIMIT" : "the servers cannot do all of it";
   }
@@ -188,7 +207,9 @@ class Explainer {
         {LOGICAL_INTERSECT, "intersect"}, {LOGICAL_DISTINCT, "distinct"},
         {LOGICAL_UNNEST, "unnest"},       {LOGICAL_PIVOT, "pivot"},
         {LOGICAL_SAMPLE, "sample"},       {LOGICAL_RECURSIVE_CTE, "recursion"}};
-    if (op.type == LOGICAL_GET) {
+    if (op.type == LOGICAL_CTE_REF) {
+      NameSavedColumns(op.Cast<db::LogicalCTERef>());
+    } else if (op.type == LOGICAL_GET) {
       Step("read", SourcesText(query_, op), "it is on this machine");
     } else if (op.type == LOGICAL_PROJECTION) {
       const Texts texts = TextsOf(op.expressions, op.GetTableIndex()[0]);
@@ -222,6 +243,7 @@ class Explainer {
   Query& query_;
   full::Host& host_;
   db::column_binding_map_t<std::string> names_;
+  std::map<db::idx_t, std::vector<db::ColumnBinding>> saved_;  // The columns of each WITH.
 };
 
 }  // namespace
@@ -231,6 +253,7 @@ void ExplainPlan(Query& query, db::LogicalOperator& plan) { Explainer(query).Vis
 std::string SourcesText(const Query& query, db::LogicalOperator& op) {
   Texts names;
   ListSources(query, op, names);
+  if (names.size() > 2) return fmt::format("({} and {} more)", names[0], names.size() - 1);
   return names.size() == 1 ? names[0] : "(" + Joined(names) + ")";
 }
 

@@ -72,6 +72,13 @@ class NameResolver : public Walker {
     for (const std::string& name : host_.NamesOf(*mention).known) {
       if (!Has(*mention, name)) deferred_.emplace(*mention, name);
     }
+    // FROM table alias(name, ...) renames the first columns of *.
+    const db::vector<db::Identifier> renamed = std::exchange(source->column_name_alias, {});
+    if (renamed.size() > OutputsOf(*mention).size()) {
+      Fail(Code::kInvalid, "{} names are given for the {} columns of {}", renamed.size(),
+           OutputsOf(*mention).size(), host_.NamesOf(*mention).table);
+    }
+    for (size_t i = 0; i < renamed.size(); ++i) OutputsOf(*mention)[i].name = NameOf(renamed[i]);
   }
 
   void VisitJoin(db::JoinRef& join) override {

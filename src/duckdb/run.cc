@@ -19,8 +19,9 @@ namespace {
 
 using Statement = db::unique_ptr<db::SQLStatement>;
 
-// While it lives, it interrupts DuckDB once the time is up or the user has asked to stop.
-std::jthread Watch(db::Connection& connection, const full::Host& host) {
+// While it lives, it shows progress, and interrupts DuckDB once the time is up or the user has
+// asked to stop.
+std::jthread Watch(db::Connection& connection, full::Host& host) {
   return std::jthread([&](const std::stop_token& stop) {
     constexpr std::chrono::milliseconds kInterval{20};
     std::mutex mutex;
@@ -29,7 +30,8 @@ std::jthread Watch(db::Connection& connection, const full::Host& host) {
                                                    [&] { return stop.stop_requested(); })) {
       try {
         host.CheckTime();
-      } catch (const Error&) {
+        host.ShowProgress();
+      } catch (const std::exception&) {
         connection.Interrupt();
       }
     }

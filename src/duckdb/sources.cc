@@ -113,6 +113,7 @@ class SourceReplacer : public Walker {
   static void Replace(db::unique_ptr<db::TableRef>& source, db::unique_ptr<db::TableRef> other,
                       const db::Identifier& name) {
     source->CopyProperties(*other);
+    other->column_name_alias = source->column_name_alias;
     if (other->alias.empty()) other->alias = name;
     source = std::move(other);
   }

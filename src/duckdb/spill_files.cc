@@ -13,7 +13,7 @@ class SpillFiles : public db::LocalFileSystem {
  public:
   using Opener = db::optional_ptr<db::FileOpener>;
 
-  SpillFiles() = default;
+  explicit SpillFiles(std::atomic<uint64_t>& written) : written_(written) {}
   SpillFiles(const SpillFiles&) = delete;
   SpillFiles& operator=(const SpillFiles&) = delete;
   ~SpillFiles() override {
@@ -31,6 +31,12 @@ class SpillFiles : public db::LocalFileSystem {
     const auto access = db::FileFlags::FILE_FLAGS_READ | db::FileFlags::FILE_FLAGS_WRITE;
     return LocalFileSystem::OpenFile(PathOf(descriptors_[path]),
                                      flags.OpenForWriting() ? access : flags, opener);
+  }
+
+  using LocalFileSystem::Write;
+  void Write(db::FileHandle& file, void* bytes, int64_t size, db::idx_t at) override {
+    LocalFileSystem::Write(file, bytes, size, at);
+    written_ += size;
   }
 
   bool FileExists(const std::string& path, Opener) override {
@@ -70,12 +76,15 @@ class SpillFiles : public db::LocalFileSystem {
     return "/proc/self/fd/" + std::to_string(descriptor);
   }
 
+  std::atomic<uint64_t>& written_;
   std::mutex mutex_;
   std::map<std::string, int> descriptors_;
 };
 
 }  // namespace
 
-db::unique_ptr<db::FileSystem> MakeSpillFiles() { return db::make_uniq<SpillFiles>(); }
+db::unique_ptr<db::FileSystem> MakeSpillFiles(std::atomic<uint64_t>& written) {
+  return db::make_uniq<SpillFiles>(written);
+}
 
 }  // namespace harrow::duck

@@ -8,7 +8,7 @@ namespace harrow::duck {
 inline constexpr const char* kSpillFolder = "harrow-spill://";
 
 // Gives that folder files under TMPDIR that have no names. So no other user can read them, and a
-// kill leaves none behind.
-db::unique_ptr<db::FileSystem> MakeSpillFiles();
+// kill leaves none behind. It adds the bytes that it writes to `written`.
+db::unique_ptr<db::FileSystem> MakeSpillFiles(std::atomic<uint64_t>& written);
 
 }  // namespace harrow::duck

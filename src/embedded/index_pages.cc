@@ -90,7 +90,8 @@ std::vector<Mutation> MarkUnneeded(RegionSource& table, const pb::Index& index,
 
 pb::Hits FindHits(Region& entries, const pb::LookUp& look_up, uint64_t blocks) {
   // A hit costs a block, and more. The shim's IndexReader has the same rule.
-  const uint64_t limit = std::clamp<uint64_t>(blocks / 2, 256, 100'000);
+  const uint64_t listed = std::min(4 * look_up.ranges_size(), 20'000);
+  const uint64_t limit = std::clamp<uint64_t>(std::max(blocks / 2, listed), 256, 100'000);
   KeyRanges ranges;
   for (const pb::Range& range : look_up.ranges()) ranges.push_back(FromWire(range));
   pb::Hits hits;

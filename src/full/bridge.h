@@ -199,6 +199,8 @@ class Host {
   virtual Care care() const = 0;
   virtual size_t memory_bytes() const = 0;  // DuckDB's share.
   virtual void CheckTime() const = 0;
+  virtual void ShowProgress() = 0;
+  virtual void CountSpill(uint64_t bytes) = 0;
   // After a run that gave a result: throws unless it stands.
   virtual void Confirm() = 0;
   // Whether CSV needs ' before that text.

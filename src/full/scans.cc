@@ -20,7 +20,7 @@ class Scans::Reader : public LaneReader {
   Reader& operator=(const Reader&) = delete;
 
   ~Reader() override {
-    result_.reset();
+    Stop();
     // The statement says that once, of all its reads.
     stats_.notes.erase(client::BadCellsNote(stats_.bad_cells));
     all_.run_.bad_cells += std::exchange(stats_.bad_cells, 0);
@@ -51,13 +51,18 @@ class Scans::Reader : public LaneReader {
     };
     result_ = client::RunPlan(tables.opened(scan_.mention).table, std::move(plan), options_, stats_,
                               notice);
+    ++all_.reading_;
+  }
+
+  void Stop() {
+    if (std::exchange(result_, nullptr)) --all_.reading_;
   }
 
   std::optional<ResultBatch> Next() {
     try {
       if (!std::exchange(started_, true)) Start();
       std::optional<ResultBatch> batch = result_ ? result_->Next() : std::nullopt;
-      if (!batch) result_.reset();  // Its memory is free for the reads that follow.
+      if (!batch) Stop();  // Its memory is free for the reads that follow.
       return batch;
     } catch (const client::UnexpectedColumns& unexpected) {
       all_.tables_.Learn(scan_.mention, unexpected);
@@ -92,9 +97,10 @@ void Scans::Report(uint64_t rows, double share) {
   rows_ += rows;
   shares_ += share;
   if (!run_.options.watch) return;
-  Progress progress{"reading"};
+  // Between reads, nothing says how much is left.
+  Progress progress{reading_ > 0 ? "reading" : "working"};
   progress.rows = rows_;
-  progress.share = std::min(1.0, shares_ / static_cast<double>(expected_));
+  if (reading_ > 0) progress.share = std::min(1.0, shares_ / static_cast<double>(expected_));
   run_.options.watch(progress);
 }
 

@@ -13,15 +13,16 @@ class Scans {
   void ExpectReads(size_t count);
   std::unique_ptr<LaneReader> Read(const Scan& scan);
 
- private:
-  class Reader;
-
   // Takes how much further one read has come.
   void Report(uint64_t rows, double share);
 
+ private:
+  class Reader;
+
   Run& run_;
   Tables& tables_;
-  std::mutex mutex_;  // Guards all below.
+  std::atomic<int> reading_ = 0;  // The reads under way.
+  std::mutex mutex_;              // Guards all below.
   size_t expected_ = 1;
   uint64_t rows_ = 0;
   double shares_ = 0;

@@ -74,6 +74,8 @@ class StatementHost : public Host {
   Care care() const override { return care_; }
   size_t memory_bytes() const override { return run_.options.memory_bytes / 2; }
   void CheckTime() const override { run_.options.deadline.Check(); }
+  void ShowProgress() override { scans_.Report(0, 0); }
+  void CountSpill(uint64_t bytes) override { run_.Count({.bytes_spilled = bytes}); }
   void Confirm() override;
   bool NeedsFormulaEscape(std::string_view text) const override;
 

@@ -102,10 +102,16 @@ void AddSpellings(const Decimal& number, std::vector<KeyRange>& ranges) {
   for (size_t point = 1; point < digits.size(); ++point) {
     add(sign + std::string(digits).insert(point, "."));
   }
-  for (; std::ssize(digits) <= Decimal::kMaxDigits; digits += '0') {
-    for (const char* next : {".", "E", "e"}) add(sign + digits + next);
+  // So few other numbers start with more zeros than that, that one range can take them all.
+  constexpr size_t kSpareZeros = 6;
+  const std::string whole = fmt::format("{}", number.Split().first);
+  for (const size_t longest = std::max(whole.size(), digits.size()) + kSpareZeros;
+       digits.size() < longest; digits += '0') {
+    add(sign + digits + ".");
+    ranges.push_back({sign + digits + "E", sign + digits + "f"});  // From E to e.
   }
-  ranges.push_back(KeyRange::Row(fmt::format("{}", number.Split().first)));
+  add(sign + digits);
+  ranges.push_back(KeyRange::Row(whole));
 }
 
 void AddWrittenDates(std::string_view iso, bool below, std::vector<KeyRange>& ranges) {

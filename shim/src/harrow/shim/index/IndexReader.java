@@ -79,7 +79,7 @@ public final class IndexReader {
       }
     }
     TreeMap<byte[], KeyRange> wanted = rangesOf(lookUp);
-    int limit = limitOf(lookUp.getRegions());
+    int limit = limitOf(lookUp.getRegions(), lookUp.getRangesCount());
     Set<byte[]> named = readEntries(entries, wanted.values(), limit);
     if (named == null) {
       hits.setScanReason(copyFromUtf8("it has over " + limit + " hits, so a scan is quicker"));
@@ -91,12 +91,13 @@ public final class IndexReader {
   }
 
   // A hit costs a block, and more. src/embedded/index_pages.cc has the same rule.
-  private int limitOf(long regions) {
+  private int limitOf(long regions, int ranges) {
     long bytes = 0;
     for (Store store : runner.region.getStores()) {
       bytes += store.getStoreSizeUncompressed() + store.getMemStoreSize().getDataSize();
     }
-    return (int) Math.max(256, Math.min(bytes / BLOCK_BYTES * regions / 2, 100_000));
+    long least = Math.max(256, Math.min(4 * ranges, 20_000));
+    return (int) Math.max(least, Math.min(bytes / BLOCK_BYTES * regions / 2, 100_000));
   }
 
   /** By their starts. */
