@@ -18,7 +18,7 @@ foreach(name IN LISTS faults)
 endforeach()
 set_property(TARGET missing_symbol PROPERTY LINK_OPTIONS "")
 
-set(programs api_user api_walker api_sql api_results api_tables)
+set(programs api_user api_walker api_sql api_query api_results api_tables)
 foreach(name IN LISTS programs)
   add_executable(${name} ${name}.cc)
   target_link_libraries(${name} Harrow::client)

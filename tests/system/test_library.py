@@ -24,7 +24,10 @@ def block(language, number=1):
 
 
 def run_the_example(folder, project, *settings):
-    (folder / "app.cc").write_text(block("cpp"))
+    """With a join added, for which the program must find DuckDB."""
+    joined = block("cpp").replace(" FROM file ", " FROM file SEMI JOIN range(1) ON true ")
+    assert "JOIN" in joined
+    (folder / "app.cc").write_text(joined)
     (folder / "CMakeLists.txt").write_text(project)
     shutil.copy(ROOT / "examples/data/chunks.csv", folder)
     run("cmake", "-S", ".", "-B", "out", *settings, cwd=folder)
@@ -53,7 +56,8 @@ def test_the_packages_work_outside_the_checkout(tmp_path):
     for config in prefixes[0].rglob("*.cmake"):
         assert str(ROOT) not in config.read_text()
     assert run_the_example(tmp_path, block("cmake"), f"-DCMAKE_PREFIX_PATH={prefixes[0]}") == TOTALS
-    sql = "SELECT count(*) AS n FROM file"
+    assert any(name.endswith("LICENSE.duckdb") for name in files)
+    sql = "SELECT count(*) AS n FROM file a JOIN file b USING (name)"
     for prefix in prefixes:
         assert run(prefix / "bin/harrow", "sql", sql, "--format=csv", cwd=tmp_path) == "n\n10\n"
 

@@ -3,7 +3,6 @@
 import os
 import re
 import subprocess
-import sys
 
 import pytest
 
@@ -18,10 +17,9 @@ TABLES = {
     "orders": "id,product,paid\n1,p,200\n",
     "products": "id,name\np,Pen\n",
 }
-# This test runs inside `make`, and DuckDB is there only as a module.
+# This test runs inside `make`.
 STAND_INS = f"""
 make() {{ command make -C '{ROOT}' --dry-run "$@" >/dev/null; }}
-duckdb() {{ '{sys.executable}' -c 'import duckdb, sys; duckdb.execute(sys.argv[2])' "$@"; }}
 """
 END = "--- end of block ---"
 

@@ -36,6 +36,8 @@ def test_grants(hbase, stock, guarded, user):
     outcome = harrow.query("SELECT count(*), sum(a:x), sum(a:y), sum(b:x) FROM guarded")
     [(rows, *sums)] = outcome.rows
     assert (rows, sum(filter(None, sums)), outcome.paths) == (len(own_scan), total, {path})
+    joined = "SELECT count(*), sum(y.a:x) FROM guarded x JOIN guarded y USING (rowkey)"
+    assert harrow.sql(joined) == [(rows, sums[0])]
     for forced in ("cells", "client"):
         assert harrow.scan("guarded", "--path", forced) == own_scan
     if path != FAST:
@@ -55,6 +57,7 @@ def test_a_refused_scan_is_a_refused_query(hbase, stock, table):
     for path in ("auto", "blocks", "cells", "client"):
         harrow = hbase.harrow.given("--user", "stranger", "--path", path)
         assert "Insufficient permissions" in harrow.error("sql", f"SELECT sum(d:v) FROM {table}")
+        assert "Insufficient permissions" in harrow.error("sql", f"FROM range(1), {table}")
 
 
 def test_a_reader_gets_the_saved_types_but_may_change_nothing(hbase, stock, table):

@@ -34,7 +34,7 @@ def test_describe_offers_a_declaration_that_works(host, table, tmp_path):
     wanted = [("x", 12, *(columns[name][2] for name, _ in listed["column"]))]
     (tmp_path / "schema").write_bytes(b"\xef\xbb\xbf" + declaration.replace("\n", "\r\n").encode())
     assert host.sql(f"SELECT * FROM {table}", "--schema", tmp_path / "schema") == wanted
-    assert "no saved columns" in host.harrow.error("sql", f"SELECT * FROM {table}")
+    assert host.sql(f"SELECT * FROM {table}") != wanted
     host.harrow("sql", input=declaration)
     assert host.sql(f"SELECT * FROM {table}") == wanted
     assert host.harrow.rows("describe", table)[-1][:3] == ("declaration", table, "saved")

@@ -62,26 +62,14 @@ def test_row_keys_prune_regions_and_blocks(host, table):
 
 
 REFUSALS = {
-    "SELECT a FROM t JOIN u ON a = b": "JOIN is not supported",
-    "SELECT a FROM t, u": "JOIN",
-    "SELECT a FROM t WHERE a IN (SELECT a FROM t)": "a subquery is not supported",
-    "SELECT a FROM t UNION SELECT a FROM t": "UNION is not supported",
-    "WITH u AS (SELECT a FROM t) SELECT a FROM u": "WITH is not supported",
-    "SELECT sum(a) OVER () FROM t": "window function",
-    "SELECT a FROM t GROUP BY ROLLUP (a)": "ROLLUP",
-    "SELECT a FROM (SELECT a FROM t)": "pipe a result into DuckDB",
     "SELECT a FROM t WHERE a = ?": "the parameter '?' has no value",
     "SELECT lenght(a) FROM t": "the nearest is length()",
     "SELECT _exact(a) FROM t": "_exact() is not supported",
     "SELECT substr(a) FROM t": "takes 2 or 3 arguments, not 1",
-    "SELECT upper(DISTINCT a) FROM t": "not an aggregate",
-    "SELECT median(DISTINCT a) FROM t": "DISTINCT ...) is not supported",
+    "SELECT upper(DISTINCT a) FROM t": "only applicable to window and aggregate",
     "SELECT percentile_cont(a, 50) FROM t": "fraction from 0 to 1",
     "SELECT now() AT TIME ZONE '/etc/localtime' FROM t": "is not a time zone",
-    "SELECT now() - now() FROM t": "date_diff()",
-    "SELECT INTERVAL '1 day' FROM t": "can only be added",
     "SELECT a FROM cells(t)": "a cell has rowkey, family",
-    "SELECT * FROM t": "harrow describe",
     "EXPLAIN DELETE FROM t": "EXPLAIN of anything but SELECT",
     "DECLARE TABLE t (a long)": "needs BINARY and a form",
     "DECLARE TABLE t (a text, a date)": "the name 'a' is taken",
@@ -168,7 +156,7 @@ def test_explain(host, oracle):
         ("servers", "table", "facts, 1 of 3 regions"),
         ("servers", "path", host.path),
         ("servers", "range", "from 'k11' to 'k12'"),
-        ("servers", "aggregate", "sum(exact(d:a))"),
+        ("servers", "aggregate", "sum(a)"),
         ("client", "limit", "1"),
     } <= set(planned.rows)
 

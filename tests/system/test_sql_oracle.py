@@ -1,4 +1,4 @@
-"""Harrow against DuckDB: random queries, and two of TPC-H."""
+"""Harrow against DuckDB: random queries, and TPC-H."""
 
 import csv
 import io
@@ -6,7 +6,6 @@ import json
 import os
 import re
 import subprocess
-from datetime import date
 from decimal import Decimal
 
 import duckdb
@@ -14,20 +13,8 @@ import pytest
 
 from harness import BUILD, ROOT, larger
 from harness.command import finish
+from harness.oracle import assert_same
 from harness.queries import COLUMNS, DECLARATION, Queries
-
-
-def comparable(got, wanted):
-    """DuckDB's value, in a form that equals Harrow's if they agree."""
-    if isinstance(wanted, float) and got is not None:
-        return got if float(got) == pytest.approx(wanted, rel=1e-9, abs=1e-9) else wanted
-    return str(wanted) if isinstance(wanted, date) else wanted
-
-
-def assert_same(got, wanted, sql):
-    assert len(got) == len(wanted), sql
-    for ours, theirs in zip(got, wanted, strict=True):
-        assert ours == tuple(map(comparable, ours, theirs)), sql
 
 
 def compare(host, table, seed, count, tmp_path, wrap=lambda sql, table: sql):
@@ -89,21 +76,26 @@ def test_twenty_thousand_random_queries(host, table, tmp_path):
     "scale", [0.01, pytest.param(1, marks=[pytest.mark.long, pytest.mark.oracle])]
 )
 def test_tpch(host, table, tmp_path, scale):
-    generate = [BUILD / "venv/bin/tpchgen-cli", "csv", f"-s{scale}", "--tables=lineitem"]
-    subprocess.run([*generate, f"--output-dir={tmp_path}"], check=True)
-    file = tmp_path / "lineitem.csv"
-    host.create(table, "d", splits=["3", "6"])
-    load = host.harrow.start("load", table, file, "--key", "l_orderkey,l_linenumber")
-    loaded = finish(load, patience=1800)  # Scale 1 is 96 million cells.
-    assert loaded.status == 0, loaded.err
-    money = dict.fromkeys(
-        ["l_quantity", "l_extendedprice", "l_discount", "l_tax"], "DECIMAL(15, 2)"
-    )
+    generate = [BUILD / "venv/bin/tpchgen-cli", "csv", f"-s{scale}", f"--output-dir={tmp_path}"]
+    subprocess.run(generate, check=True)
     database = duckdb.connect()
-    database.read_csv(str(file), dtype=money).to_table(table)
-    file.unlink()
-    script = (ROOT / "tests/system/tpch.sql").read_text().replace("lineitem", table)
-    for sql, size in zip(script.split(";")[:2], [4, 1], strict=True):
-        got = host.sql(sql)
-        assert len(got) == size
-        assert_same(got, database.execute(sql.replace("day (3)", "day")).fetchall(), sql)
+    names = []
+    for line in (ROOT / "bench/tpch.txt").read_text().splitlines()[1:]:
+        name, file = line.split()[0], tmp_path / f"{line.split()[0]}.csv"
+        names.append(name)
+        host.create(f"{table}_{name}", "d", splits=["3", "6"] if name == "lineitem" else [])
+        key = ",".join(re.findall(r"(\w+):key", line))
+        load = host.harrow.start("load", f"{table}_{name}", file, "--key", key)
+        loaded = finish(load, patience=1800)  # At scale 1, lineitem is 96 million cells.
+        assert loaded.status == 0, loaded.err
+        money = dict.fromkeys(re.findall(r"(\w+):decimal", line), "DECIMAL(15, 2)")
+        database.read_csv(str(file), dtype=money).to_table(f"{table}_{name}")
+        file.unlink()
+    # Q1 and Q6 in the standard's own spelling, and then all 22.
+    queries = (ROOT / "tests/system/tpch.sql").read_text().split(";")[:2]
+    queries += [(BUILD / f"duckdb/queries/q{n:02}.sql").read_text() for n in range(1, 23)]
+    for query in queries:
+        sql = re.sub(rf"\b({'|'.join(names)})\b", rf"{table}_\1", query)
+        wanted = database.execute(sql.replace("day (3)", "day")).fetchall()
+        assert wanted
+        assert_same(host.sql(sql), wanted, sql)

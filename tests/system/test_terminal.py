@@ -145,7 +145,7 @@ def test_a_chart_has_a_bar_for_each_group(towns):
         "«SELEC» id FROM towns",
         "SELECT id FROM towns LIMIT «1.5»",
         "SELECT «e:id» FROM towns",
-        "SELECT id FROM towns «JOIN» u ON true",
+        "SELECT a.id FROM towns a JOIN towns b ON «log»(a.id) = b.id",
         "SELECT id FROM towns WHERE 城市 = «'York»",
         "EXPLAIN SELECT «X'0'» FROM towns",
         "/* a */ DECLARE TABLE towns (a integer «wrong»)",
