@@ -34,7 +34,7 @@ def check(fields: list[str], wanted: list[str], number: int) -> None:
 
 
 def with_joins(match: re.Match[str]) -> str:
-    """Phoenix takes a comma for a cross join. It streams the first table, so that is the largest."""
+    """Phoenix takes a comma for a cross join. It streams the first table: the largest."""
     left = sorted(match[1].split(", "), key=lambda it: -list(TABLES).index(it.split()[0]))
     pairs = re.findall(r"([\w.]+) = ([a-z][\w.]+)", match.string[match.end() :])
 
@@ -75,7 +75,8 @@ def race(
     db: duckdb.DuckDBPyConnection, client: subprocess.Popen[str], sql: str, number: int
 ) -> tuple[dict[str, float], str]:
     """One round of one query, with each answer checked. Gives the times and the answer."""
-    assert client.stdin and client.stdout
+    assert client.stdin
+    assert client.stdout
     start = time.monotonic()
     rows = db.execute(sql).fetchall()
     times = {"DuckDB": time.monotonic() - start}

@@ -106,8 +106,8 @@ STATEMENTS = [
     "SELECT levenshtein(item, 'pin'), count(*) FROM sale GROUP BY 1 ORDER BY 1",
     "SELECT s.* EXCLUDE (day), t.name FROM sale s, town t WHERE t.id = s.town AND s.id = 7",
     # Names that Harrow uses for things of its own.
-    "SELECT rowkey, value, timestamp, d FROM (SELECT id AS rowkey, name AS value, land AS timestamp,"
-    " parent AS d FROM town) cells ORDER BY 1",
+    "SELECT rowkey, value, timestamp, d FROM (SELECT id AS rowkey, name AS value,"
+    " land AS timestamp, parent AS d FROM town) cells ORDER BY 1",
     "SELECT d.name, sale.qty FROM town sale(qty) JOIN town d ON d.parent = sale.qty ORDER BY 1",
     "SELECT * FROM town t(name, id) WHERE name < 4 AND id > 'T1' ORDER BY 1",
     "SELECT 1 + 2, 'x'",
