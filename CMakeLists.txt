@@ -8,17 +8,28 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 # One translation unit for each folder: quick to build from cold, and what clang-tidy reads.
 set(CMAKE_UNITY_BUILD ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+# The Python module is made of the same objects as the command.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
 option(HARROW_SANITIZE "Build with ASan and UBSan" OFF)
 option(HARROW_FUZZ "Build the libFuzzer targets (needs clang)" OFF)
 
-add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<CONFIG:>:-O2>)
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<CONFIG:>:-O2>
+  -fno-semantic-interposition -fvisibility-inlines-hidden)
 if(HARROW_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
 endif()
 if(HARROW_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+
+if(SKBUILD)
+  # pip has been given the source alone, so this does what `make` would have done first.
+  execute_process(COMMAND scripts/install-packages.sh build
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} COMMAND_ERROR_IS_FATAL ANY)
+  execute_process(COMMAND ${CMAKE_COMMAND} -E env --unset=PYTHONPATH make build/duckdb/complete
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} COMMAND_ERROR_IS_FATAL ANY)
 endif()
 
 include(cmake/libraries.cmake)
@@ -59,8 +70,9 @@ harrow_folder(full harrow_print)
 harrow_folder(load harrow_full libz.a)
 harrow_folder(admin harrow_load harrow_index harrow_embedded harrow_hbase)
 harrow_folder(api harrow_admin)
-harrow_folder(cli harrow_api libprotobuf.a libedit.a libtinfo.a libbsd.a)
-foreach(name embedded cli)
+harrow_folder(postgres harrow_api)
+harrow_folder(cli harrow_postgres libprotobuf.a libedit.a libtinfo.a libbsd.a)
+foreach(name embedded postgres cli)
   target_compile_definitions(harrow_${name} PRIVATE HARROW_VERSION="${PROJECT_VERSION}")
 endforeach()
 
@@ -114,6 +126,7 @@ target_link_libraries(harrow-plugin-worker harrow_worker)
 if(NOT HARROW_SANITIZE)
   target_link_options(harrow-plugin-worker PRIVATE -static-libstdc++ -static-libgcc)
   include(cmake/package.cmake)
+  include(cmake/python.cmake)
   add_subdirectory(examples)
   foreach(name walker query)
     add_executable(bench_${name} EXCLUDE_FROM_ALL bench/${name}.cc)

@@ -21,8 +21,8 @@ test test-sanitized test-deployments test-versions phoenix: export SERVER_OPTION
 SHELL := /bin/bash
 .DELETE_ON_ERROR:
 .NOTPARALLEL:
-.PHONY: all native duckdb install package demo cluster cluster-stop test test-tools test-full test-sanitized \
-        test-deployments test-versions fetched phoenix differential oracle chaos fuzz bench lint format clean
+.PHONY: all native duckdb python install package demo cluster cluster-stop test test-tools test-full test-sanitized \
+        test-deployments test-versions fetched clients phoenix differential oracle chaos fuzz bench lint format clean
 
 all: native duckdb build/harrow-shim.jar
 
@@ -51,6 +51,12 @@ build/phoenix/complete: bench/phoenix-jars.xml
 	@scripts/install-packages.sh java
 	rm -rf $(@D)
 	$(COPY_JARS)
+	touch $@
+
+build/jdbc/complete:
+	@scripts/install-packages.sh java
+	mvn -B -q -f scripts/hbase-jars.xml -P 2.6.4 org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy \
+	  -Dartifact=org.postgresql:postgresql:42.7.8 -DoutputDirectory="$(CURDIR)/$(@D)"
 	touch $@
 
 # What plugins and their worker run on where a server's own glibc is older than this machine's.
@@ -115,7 +121,14 @@ build/conda/%/complete:
 install: all
 	cmake --install build --prefix "$(PREFIX)"
 
-package: all
+# The Python package, installed in build/venv.
+python: duckdb build/venv/complete
+	cmake -B build -DHARROW_PYTHON="$(CURDIR)/build/venv/bin/python" >/dev/null
+	cmake --build --preset release -j $(JOBS) --target harrow_python
+	scripts/make-wheel.sh
+	build/venv/bin/pip install -q --force-reinstall build/package/*.whl
+
+package: all python
 	@scripts/install-packages.sh package
 	cpack --config build/CPackConfig.cmake -B build/package
 
@@ -128,15 +141,15 @@ cluster: all $(HBASE_LIB)/complete
 cluster-stop:
 	@for dir in build/cluster/*; do scripts/cluster.sh stop "$$dir"; done
 
-test-tools: all build/harrow-tests.jar build/harrow-observers.jar build/venv/complete $(HBASE_LIB)/complete
-	@scripts/install-packages.sh package
+test-tools: all python build/harrow-tests.jar build/harrow-observers.jar build/venv/complete $(HBASE_LIB)/complete
+	@scripts/install-packages.sh package clients
 	cmake --build --preset release -j $(JOBS) --target unit_tests test_plugins
 
 test: test-tools
 	build/bin/unit_tests --gtest_brief=1
 	$(PYTEST) -m "not long"
 
-test-full: test test-sanitized test-deployments test-versions fetched phoenix differential oracle chaos fuzz
+test-full: test test-sanitized test-deployments test-versions fetched clients phoenix differential oracle chaos fuzz
 
 test-sanitized: test-tools
 	cmake --preset debug
@@ -156,7 +169,8 @@ test-versions: test-tools $(patsubst %,build/%/complete,hbase/2.5.13 hbase/2.4.1
 
 differential chaos: export HDFS ?= 1
 phoenix: build/phoenix/complete
-fetched phoenix differential oracle chaos: test-tools
+clients: build/jdbc/complete
+fetched clients phoenix differential oracle chaos: test-tools
 	$(PYTEST) -s -m $@
 
 fuzz: test-tools
@@ -165,7 +179,7 @@ fuzz: test-tools
 	cmake --build --preset fuzz -j $(JOBS) --target fuzzers
 	tests/fuzz/run.sh
 
-bench: all build/venv/complete build/harrow-bench.jar build/phoenix/complete $(HBASE_LIB)/complete
+bench: all python build/harrow-bench.jar build/phoenix/complete $(HBASE_LIB)/complete
 	@scripts/install-packages.sh bench
 	cmake --build --preset release -j $(JOBS) --target bench_walker bench_query bench_kernels
 	@bench/run.sh

@@ -27,6 +27,7 @@ public final class Bench {
     switch (layout) {
       case "plain" -> bench.plain();
       case "column_store" -> bench.columnStore();
+      case "clients" -> ClientsBench.run(rig);
       case "fast_diff" -> bench.fastDiff();
       case "many_groups" -> bench.manyGroups();
       case "short_reads" -> bench.shortReads();

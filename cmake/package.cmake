@@ -31,7 +31,7 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION database)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "tzdata, libsasl2-modules-gssapi-mit")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "tzdata, libssl3, libsasl2-modules-gssapi-mit")
 # What a program needs to link the library.
 set(recommended g++ cmake protobuf-compiler libprotobuf-dev libabsl-dev libdeflate-dev liblz4-dev
     libmd-dev libpg-query-dev libpugixml-dev libre2-dev libsnappy-dev libsqlite3-dev

@@ -1,6 +1,6 @@
 #!/bin/bash
 # Installs the Debian packages of the given groups, if any are missing.
-# Usage: install-packages.sh GROUP...   (build, java, npm, test, package, bench, lint, deployment, fuzz)
+# Usage: install-packages.sh GROUP...
 set -euo pipefail
 
 declare -A groups=(
@@ -8,11 +8,12 @@ declare -A groups=(
     libboost-dev libcli11-dev libdeflate-dev libedit-dev libfast-float-dev libfmt-dev libgtest-dev
     libgmock-dev liblz4-dev libmd-dev libpg-query-dev libpugixml-dev libsnappy-dev
     libre2-dev libsqlite3-dev libutf8proc-dev libxxhash-dev libzookeeper-st-dev libzstd-dev
-    libflatbuffers-dev libhwy-dev libseccomp-dev
+    libflatbuffers-dev libhwy-dev libseccomp-dev libssl-dev
     libkrb5-dev libsasl2-dev libsasl2-modules-gssapi-mit rapidjson-dev tzdata zlib1g-dev"
   [java]="openjdk-17-jdk-headless maven"
   [npm]="npm"
-  [test]="python3-venv time"
+  [test]="python3-venv python3-dev time"
+  [clients]="postgresql-client openssl"
   [package]="dpkg-dev file"
   [bench]="libbenchmark-dev libnss-wrapper time"
   [lint]="clang-format-16 clang-tidy-16 libbenchmark-dev shellcheck"

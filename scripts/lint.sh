@@ -4,7 +4,7 @@
 set -euo pipefail
 
 cd "$(dirname "$0")/.."
-mapfile -t laid_out < <(find include src proto shim examples tests bench -regex '.*\.\(h\|cc\|proto\|java\)')
+mapfile -t laid_out < <(find include src python proto shim examples tests bench -regex '.*\.\(h\|cc\|proto\|java\)')
 mapfile -t scripts < <(find .ci/run scripts tests bench -name run -o -name '*.sh')
 
 if [[ ${1:-} == --format ]]; then
@@ -17,6 +17,7 @@ clang-format-16 --dry-run -Werror "${laid_out[@]}"
 shellcheck "${scripts[@]}"
 build/venv/bin/ruff format -q --check
 build/venv/bin/ruff check -q
+build/venv/bin/mypy --no-error-summary
 # Two files have settings of their own, and so are in no unity file.
 find build/CMakeFiles build/examples build/tests src \
   \( -name 'unity_*.cxx' -o -name simd.cc -o -name child.cc \) -print0 |

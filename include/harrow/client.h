@@ -69,6 +69,10 @@ class Client {
   Client& operator=(Client&&) noexcept;
   ~Client();
 
+  // A client that shares this one's connections and schemas, and starts with a copy of its settings
+  // and its observer. It is cheap, so one request can have a timeout or an observer of its own.
+  Client Fork() const;
+
   // The deadline of each later request.
   void SetTimeout(std::chrono::milliseconds timeout);
   void SetReadSettings(const ReadSettings& settings);
@@ -110,6 +114,11 @@ class Client {
               const RowLayout& layout = {}, const FileOptions& options = {});
   Loaded LoadEdges(const std::string& table, const std::filesystem::path& file,
                    const EdgeLayout& layout, const FileOptions& options = {});
+  // These two read a stream of record batches to its end. The caller releases it.
+  Loaded Load(const std::string& table, ArrowArrayStream& rows, const RowLayout& layout = {},
+              const FileOptions& options = {});
+  Loaded LoadEdges(const std::string& table, ArrowArrayStream& rows, const EdgeLayout& layout,
+                   const FileOptions& options = {});
   // From a store or a folder to HBase. Returns the number of rows.
   uint64_t Copy(const std::string& table, Client& to, const CopyOptions& options = {});
 
@@ -140,6 +149,10 @@ class Client {
   IndexCounts VerifyIndex(const std::string& table, const std::string& column);
   uint64_t ShedIndex(const std::string& table, const std::string& column);  // Gives how many went.
   void DropIndex(const std::string& table, const std::string& column);
+
+  // The result of each range, or the one of them all, in the CBOR of harrow/detail/cbor.h.
+  std::vector<Part<std::string>> RunEncoded(const std::string& table, const std::string& handler,
+                                            const RunOptions& options, bool each);
 
   // Returns the reduced result. `Result` needs the reducer's fields, by name and in order.
   template <class Result>
@@ -181,8 +194,6 @@ class Client {
   }
 
  private:
-  std::vector<Part<std::string>> RunEncoded(const std::string& table, const std::string& handler,
-                                            const RunOptions& options, bool each);
   std::vector<Part<std::string>> CallEncoded(const std::string& table, const std::string& method,
                                              const std::string& request, const Range& range);
 

@@ -87,6 +87,8 @@ struct QueryOptions {
   bool use_index = true;
   bool dry_run = false;         // A DELETE only counts.
   bool escape_formulas = true;  // COPY to CSV puts ' before text that a spreadsheet would run.
+  bool read_only = false;       // DELETE and DECLARE TABLE are refused.
+  bool use_files = true;        // If not, a statement can neither read nor write a file.
 };
 
 struct Answer {

@@ -47,6 +47,8 @@ Client Client::HFiles(const std::filesystem::path& folder) {
   return Client(std::make_shared<api::State>(admin::Place{admin::Place::Kind::kHFiles, folder}));
 }
 
+Client Client::Fork() const { return Client(state_->Fork()); }
+
 void Client::SetTimeout(std::chrono::milliseconds timeout) {
   constexpr std::chrono::milliseconds kLongest = std::chrono::years(3);
   const std::lock_guard lock(state_->mutex);
@@ -94,7 +96,8 @@ QueryResult Client::Execute(const std::string& sql, const std::vector<Datum>& pa
   api::Lease& lease = running->lease;
   static_cast<QueryOptions&>(lease.options) = WithLeastMemory(options);
   const sql::Statement* parsed = statement.parsed();
-  if (parsed != nullptr && parsed->verb == sql::Verb::kDelete && !options.dry_run) {
+  if (parsed != nullptr && parsed->verb == sql::Verb::kDelete && !options.dry_run &&
+      !options.read_only) {
     lease.Confirm("delete from " + Quote(client::TableOf(lease.cluster(), *parsed)));
   }
   running->stream = statement.Run(lease.cluster(), lease.duckdb(), lease.options, lease.stats);
@@ -104,8 +107,8 @@ QueryResult Client::Execute(const std::string& sql, const std::vector<Datum>& pa
 // Tried on a connection of its own, so that a bad script leaves nothing behind.
 void Client::UseSchema(const std::string& declarations) {
   client::AssumeDeclarations(admin::Connection(state_->place).cluster(), declarations);
-  const std::lock_guard lock(state_->mutex);
-  state_->schemas.push_back(declarations);
+  const std::lock_guard lock(state_->pool->mutex);
+  state_->pool->schemas.push_back(declarations);
 }
 
 Answer Client::Describe(const std::string& table) {

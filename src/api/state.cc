@@ -7,20 +7,30 @@
 namespace harrow::api {
 
 State::State(admin::Place where, embedded::TriggerWatch watch)
-    : place(std::move(where)), trigger_watch(std::move(watch)) {
-  idle.push_back({admin::Connection(place, trigger_watch)});
+    : State(std::move(where), std::make_shared<Pool>()) {
+  pool->trigger_watch = std::move(watch);
+  pool->idle.push_back({admin::Connection(place, pool->trigger_watch)});
+}
+
+std::shared_ptr<State> State::Fork() {
+  auto fork = std::make_shared<State>(place, pool);
+  const std::lock_guard lock(mutex);
+  fork->timeout = timeout;
+  fork->settings = settings;
+  fork->defaults = defaults;
+  fork->observer = observer;
+  return fork;
 }
 
 State::Pooled Lease::Borrow(State& state) {
-  const std::lock_guard lock(state.mutex);
-  if (state.idle.empty()) {
-    state.idle.push_back({admin::Connection(state.place, state.trigger_watch)});
-  }
-  State::Pooled pooled = std::move(state.idle.back());
-  state.idle.pop_back();
+  State::Pool& pool = *state.pool;
+  const std::lock_guard lock(pool.mutex);
+  if (pool.idle.empty()) pool.idle.push_back({admin::Connection(state.place, pool.trigger_watch)});
+  State::Pooled pooled = std::move(pool.idle.back());
+  pool.idle.pop_back();
   pooled.connection.SetDeadline({});
-  for (; pooled.schemas_taken < state.schemas.size(); ++pooled.schemas_taken) {
-    client::AssumeDeclarations(pooled.connection.cluster(), state.schemas[pooled.schemas_taken]);
+  for (; pooled.schemas_taken < pool.schemas.size(); ++pooled.schemas_taken) {
+    client::AssumeDeclarations(pooled.connection.cluster(), pool.schemas[pooled.schemas_taken]);
   }
   return pooled;
 }
@@ -34,9 +44,9 @@ Lease::Lease(std::shared_ptr<State> state) : state_(std::move(state)), pooled_(B
 }
 
 Lease::~Lease() {
-  const std::lock_guard lock(state_->mutex);
+  const std::scoped_lock lock(state_->mutex, state_->pool->mutex);
   state_->totals.AddCounts(stats);
-  state_->idle.push_back(std::move(pooled_));
+  state_->pool->idle.push_back(std::move(pooled_));
 }
 
 void Lease::StartClock(std::optional<Clock::duration> timeout) {

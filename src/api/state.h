@@ -18,13 +18,24 @@ struct State {
     std::unique_ptr<full::Engine> duckdb = {};  // Once a statement has needed it.
   };
 
+  // What a client shares with its forks.
+  struct Pool {
+    embedded::TriggerWatch trigger_watch;
+    std::mutex mutex;  // Guards all below.
+    std::vector<Pooled> idle;
+    std::vector<std::string> schemas;
+  };
+
   explicit State(admin::Place where, embedded::TriggerWatch watch = {});
+  State(admin::Place where, std::shared_ptr<Pool> shared)
+      : place(std::move(where)), pool(std::move(shared)) {}
+
+  // As Client::Fork().
+  std::shared_ptr<State> Fork();
 
   const admin::Place place;
-  const embedded::TriggerWatch trigger_watch;
+  const std::shared_ptr<Pool> pool;
   std::mutex mutex;  // Guards all below.
-  std::vector<Pooled> idle;
-  std::vector<std::string> schemas;
   std::optional<Clock::duration> timeout;
   ReadSettings settings;
   QueryOptions defaults;

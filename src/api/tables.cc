@@ -39,6 +39,18 @@ load::Loading LoadingOf(const std::string& table, const std::filesystem::path& f
           std::bind_front(&api::Lease::Confirm, &lease)};
 }
 
+// `load` is load::LoadRows or load::LoadEdges.
+template <class Layout>
+Loaded LoadWith(uint64_t (*load)(Cluster&, const load::Loading&, const Layout&), api::Lease lease,
+                const std::string& table, const std::filesystem::path& file,
+                ArrowArrayStream* stream, const Layout& layout, const FileOptions& options) {
+  Loaded result;
+  load::Loading loading = LoadingOf(table, file, options, lease, result);
+  loading.file.stream = stream;
+  result.count = load(lease.cluster(), loading, layout);
+  return result;
+}
+
 client::BulkTarget BulkTargetOf(const std::string& table, const CellChoice& cells) {
   client::BulkTarget target{
       TableName(table), {cells.range.start, cells.range.stop}, {}, cells.columns};
@@ -88,20 +100,22 @@ void Client::Write(const std::string& table, const std::vector<Edit>& edits) {
 
 Loaded Client::Load(const std::string& table, const std::filesystem::path& file,
                     const RowLayout& layout, const FileOptions& options) {
-  api::Lease lease(state_);
-  Loaded result;
-  result.count =
-      load::LoadRows(lease.cluster(), LoadingOf(table, file, options, lease, result), layout);
-  return result;
+  return LoadWith(load::LoadRows, api::Lease(state_), table, file, nullptr, layout, options);
+}
+
+Loaded Client::Load(const std::string& table, ArrowArrayStream& rows, const RowLayout& layout,
+                    const FileOptions& options) {
+  return LoadWith(load::LoadRows, api::Lease(state_), table, {}, &rows, layout, options);
 }
 
 Loaded Client::LoadEdges(const std::string& table, const std::filesystem::path& file,
                          const EdgeLayout& layout, const FileOptions& options) {
-  api::Lease lease(state_);
-  Loaded result;
-  result.count =
-      load::LoadEdges(lease.cluster(), LoadingOf(table, file, options, lease, result), layout);
-  return result;
+  return LoadWith(load::LoadEdges, api::Lease(state_), table, file, nullptr, layout, options);
+}
+
+Loaded Client::LoadEdges(const std::string& table, ArrowArrayStream& rows, const EdgeLayout& layout,
+                         const FileOptions& options) {
+  return LoadWith(load::LoadEdges, api::Lease(state_), table, {}, &rows, layout, options);
 }
 
 uint64_t Client::Copy(const std::string& table, Client& to, const CopyOptions& options) {

@@ -48,6 +48,7 @@ int Main(int argc, char** argv) {
   app.require_subcommand(1);
   Context context(app);
   AddSqlCommand(app, context);
+  AddServeCommand(app, context);
   AddReadCommands(app, context);
   AddWalkCommand(app, context);
   AddLoadCommands(app, context);

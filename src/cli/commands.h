@@ -6,6 +6,7 @@ namespace harrow::cli {
 
 // Each adds a family of subcommands.
 void AddSqlCommand(CLI::App& app, Context& context);
+void AddServeCommand(CLI::App& app, Context& context);
 void AddReadCommands(CLI::App& app, Context& context);
 void AddLoadCommands(CLI::App& app, Context& context);
 void AddWriteCommands(CLI::App& app, Context& context);

@@ -106,7 +106,10 @@ Context::Context(CLI::App& app) {
   AddParsed(app, "--time-range", "FROM,TO", "Read only cells of these times, in ms; TO is excluded",
             [this](const std::string& text) { read_.time_range = ParseTimeRange(text); });
   AddParsed(app, "--memory", "SIZE", "Spill groups and sorted rows past this (default 1GB)",
-            [this](const std::string& text) { query_.memory_bytes = ParseMemory(text); });
+            [this](const std::string& text) {
+              query_.memory_bytes = ParseMemory(text);
+              memory_given_ = true;
+            });
   app.add_option("--schema", schema_, "DECLARE TABLE statements that hold for this command alone")
       ->type_name("FILE");
   app.add_flag("--skip-bad-cells", query_.skip_bad_cells,
@@ -166,6 +169,16 @@ const std::shared_ptr<api::State>& Context::state() {
 Client& Context::client() {
   state();
   return client_.value();
+}
+
+std::shared_ptr<api::State> Context::StateForServer(size_t memory_bytes) {
+  const std::shared_ptr<api::State> served = state();
+  // Its guard uses signals, and so cannot tell one thread's trigger from another's.
+  served->pool->trigger_watch = {};
+  served->pool->idle.clear();
+  served->observer = {};
+  if (!memory_given_) served->defaults.memory_bytes = memory_bytes;
+  return served;
 }
 
 Client Context::ClientOf(const std::string& cluster) const {

@@ -26,6 +26,9 @@ class Context {
   Client& client();
   api::Lease Lease() { return api::Lease(state()); }
 
+  // For many threads and no terminal. `memory_bytes` holds unless --memory is given.
+  std::shared_ptr<api::State> StateForServer(size_t memory_bytes);
+
   Client ClientOf(const std::string& cluster) const;
   bool on_hbase() { return state()->place.kind == admin::Place::Kind::kHBase; }
 
@@ -66,6 +69,7 @@ class Context {
   hbase::Login login_;
   std::optional<std::string> schema_;
   std::optional<double> timeout_seconds_;
+  bool memory_given_ = false;
   bool show_stats_ = false;
   bool yes_ = false;
   print::PrintOptions print_;

@@ -82,6 +82,9 @@ std::unique_ptr<ResultStream> RunStatement(Cluster& cluster, const sql::Statemen
   const Allowance allowance(options.deadline, options.memory_bytes);
   const sql::Verb verb = statement.verb;
   if (options.dry_run && verb == sql::Verb::kDeclare) Fail(Code::kUsage, "--dry-run is for DELETE");
+  if (options.read_only && (verb == sql::Verb::kDelete || verb == sql::Verb::kDeclare)) {
+    Fail(Code::kDenied, "the connection is read-only");
+  }
   auto listing = std::make_unique<Listing>();
   if (verb == sql::Verb::kShowFunctions) {
     listing->Begin({"function"});

@@ -19,6 +19,7 @@ struct ResultField {
   int precision = 0;
   int scale = 0;
   bool fixed = false;
+  bool whole = false;  // Its type says that no value has a fraction.
 };
 
 std::vector<std::string> LabelsOf(std::span<const ResultField> fields);

@@ -17,7 +17,7 @@
 namespace harrow::duck {
 namespace {
 
-db::unique_ptr<db::DuckDB> OpenDatabase(std::atomic<uint64_t>& spilled) {
+db::unique_ptr<db::DuckDB> OpenDatabase(std::atomic<uint64_t>& spilled, bool use_files) {
   db::DBConfig config;
   config.options.temporary_directory = kSpillFolder;
   // It fetches nothing, loads nothing, and reads no file of the user's that a statement does not
@@ -27,6 +27,7 @@ db::unique_ptr<db::DuckDB> OpenDatabase(std::atomic<uint64_t>& spilled) {
         "allow_persistent_secrets", "enable_external_file_cache", "error_on_division_by_zero"}) {
     config.SetOptionByName(name, db::Value::BOOLEAN(false));
   }
+  config.SetOptionByName("enable_external_access", db::Value::BOOLEAN(use_files));
   auto database = db::make_uniq<db::DuckDB>(nullptr, &config);
   db::DatabaseInstance& instance = *database->instance;
   instance.GetFileSystem().RegisterSubSystem(MakeSpillFiles(spilled));
@@ -46,8 +47,14 @@ class DuckDbEngine : public full::Engine {
  public:
   full::Outcome Run(const full::Respelled& statement, sql::Verb verb, full::Host& host) override {
     const absl::Cleanup count = [&] { host.CountSpill(spilled_.exchange(0)); };
+    return Translated([&] {
+      return RunStatement(Database(host.memory_bytes(), host.use_files()), statement, verb, host);
+    });
+  }
+
+  std::unique_ptr<full::LaneTable> RunScratch(const full::Scratch& scratch) override {
     return Translated(
-        [&] { return RunStatement(Database(host.memory_bytes()), statement, verb, host); });
+        [&] { return duck::RunScratch(Database(scratch.memory_bytes, false), scratch); });
   }
 
   void WriteParquet(const full::ArrowRows& rows, const std::string& path,
@@ -60,6 +67,10 @@ class DuckDbEngine : public full::Engine {
     return Translated([&] { return duck::ReadParquet(Database(memory_bytes), path); });
   }
 
+  std::unique_ptr<full::LaneTable> ReadArrow(full::ArrowRows rows, size_t memory_bytes) override {
+    return Translated([&] { return duck::ReadArrow(Database(memory_bytes), std::move(rows)); });
+  }
+
  private:
   template <class Work>
   static auto Translated(Work work) -> decltype(work()) {
@@ -70,12 +81,15 @@ class DuckDbEngine : public full::Engine {
     }
   }
 
-  db::DuckDB& Database(size_t memory_bytes) {
+  db::DuckDB& Database(size_t memory_bytes, bool use_files = true) {
     // With less, it could not read a CSV file.
     constexpr size_t kLeastBytes = 64 << 20;
     // After an internal error, DuckDB refuses all further work.
-    if (!database_ || db::ValidChecker::IsInvalidated(*database_->instance))
-      database_ = OpenDatabase(spilled_);
+    if (!database_ || use_files != use_files_ ||
+        db::ValidChecker::IsInvalidated(*database_->instance)) {
+      database_ = OpenDatabase(spilled_, use_files);
+      use_files_ = use_files;
+    }
     memory_bytes = std::max(memory_bytes, kLeastBytes);
     db::DBConfig::GetConfig(*database_->instance).options.maximum_memory = memory_bytes;
     db::BufferManager::GetBufferManager(*database_->instance).SetMemoryLimit(memory_bytes);
@@ -83,6 +97,7 @@ class DuckDbEngine : public full::Engine {
   }
 
   std::atomic<uint64_t> spilled_ = 0;  // Bytes, since the last statement was told of them.
+  bool use_files_ = true;              // A database cannot change that once it is open.
   db::unique_ptr<db::DuckDB> database_;
 };
 

@@ -72,7 +72,7 @@ void PushDown(Query& query, db::Optimizer& optimizer, Plan& plan) {
     for (size_t i = 0; i < query.labels.size(); ++i)
       query.handed_back->outputs.at(i).name = query.labels[i];
   }
-  query.stopped = query.only_explains || query.handed_back;
+  query.stopped = query.only_plans || query.handed_back;
   if (query.stopped) throw db::InterruptException();
 
   db::ColumnLifetimeAnalyzer(optimizer, *plan, true).VisitOperator(*plan);
@@ -87,6 +87,7 @@ void RegisterOptimizer(db::DBConfig& config) {
   planner.post_bind_function = [](db::PlannerExtensionInput& input, db::BoundStatement& statement) {
     if (!Query::IsOn(input.context)) return;
     Query& query = Query::Of(input.context);
+    query.types = statement.types;
     query.labels.clear();
     for (const db::Identifier& name : statement.names) {
       const auto given = query.respelled_names.find(NameOf(name));

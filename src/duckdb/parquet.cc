@@ -10,7 +10,7 @@ namespace harrow::duck {
 namespace {
 
 struct ArrowSource : db::ArrowScanFactory {
-  explicit ArrowSource(const full::ArrowRows& given) : rows(given) {}
+  explicit ArrowSource(full::ArrowRows given) : rows(std::move(given)) {}
 
   static ArrowSource& Of(ArrowArrayStream* stream) {
     return *static_cast<ArrowSource*>(stream->private_data);
@@ -40,14 +40,24 @@ struct ArrowSource : db::ArrowScanFactory {
     return wrapper;
   }
 
-  const full::ArrowRows& rows;
+  full::ArrowRows rows;
   std::exception_ptr failure;
 };
 
+void ReadFrom(const db::shared_ptr<ArrowSource>& source, db::QueryNode& select) {
+  select.Cast<db::SelectNode>().from_table->Cast<db::TableFunctionRef>().bind_info = source;
+}
+
 class StreamedChunks : public Chunks {
  public:
-  StreamedChunks(db::DuckDB& database, const std::string& query) : connection_(database) {
-    db::unique_ptr<db::QueryResult> result = connection_.Submit(query);
+  // With a source, the query is one of arrow_scan_dumb().
+  StreamedChunks(db::DuckDB& database, const std::string& query,
+                 db::shared_ptr<ArrowSource> source = {})
+      : source_(std::move(source)), connection_(database) {
+    auto statements = connection_.ExtractStatements(query);
+    if (source_) ReadFrom(source_, *statements[0]->Cast<db::SelectStatement>().node);
+    db::unique_ptr<db::QueryResult> result = connection_.Submit(std::move(statements[0]));
+    ThrowIfSourceFailed();
     result->ThrowIfError();
     stream_.emplace(std::move(result));
   }
@@ -56,16 +66,29 @@ class StreamedChunks : public Chunks {
 
   db::unique_ptr<db::DataChunk> Next() override {
     db::unique_ptr<db::DataChunk> chunk = stream_->IsOpen() ? stream_->Fetch() : nullptr;
+    if (stream_->HasError()) ThrowIfSourceFailed();
     if (stream_->HasError()) stream_->GetErrorObject().Throw();
     return chunk;
   }
 
-  void Rewind() override { throw std::logic_error("a Parquet file is read once"); }
+  void Rewind() override { throw std::logic_error("a stream is read once"); }
 
  private:
+  void ThrowIfSourceFailed() const {
+    if (source_ && source_->failure) std::rethrow_exception(source_->failure);
+  }
+
+  db::shared_ptr<ArrowSource> source_;
   db::Connection connection_;
   std::optional<db::QueryResultStream<>> stream_;
 };
+
+std::unique_ptr<full::LaneTable> TableFrom(std::unique_ptr<StreamedChunks> chunks) {
+  std::vector<std::string> labels;
+  for (const db::Identifier& name : chunks->stream().GetNames()) labels.push_back(NameOf(name));
+  const db::vector<db::LogicalType> types = chunks->stream().GetTypes();
+  return TableOf(std::move(labels), types, std::move(chunks));
+}
 
 }  // namespace
 
@@ -75,21 +98,20 @@ void WriteParquet(db::DuckDB& database, const full::ArrowRows& rows, const std::
       fmt::format("COPY (FROM arrow_scan_dumb()) TO {} (FORMAT parquet, USE_TMP_FILE false)",
                   db::Value(path).ToSQLString()));
   const auto source = db::make_shared_ptr<ArrowSource>(rows);
-  auto& select =
-      statements[0]->Cast<db::CopyStatement>().info->select_statement->Cast<db::SelectNode>();
-  select.from_table->Cast<db::TableFunctionRef>().bind_info = source;
+  ReadFrom(source, *statements[0]->Cast<db::CopyStatement>().info->select_statement);
   const db::unique_ptr<db::QueryResult> result = connection.Query(std::move(statements[0]));
   if (source->failure) std::rethrow_exception(source->failure);
   result->ThrowIfError();
 }
 
 std::unique_ptr<full::LaneTable> ReadParquet(db::DuckDB& database, const std::string& path) {
-  auto chunks = std::make_unique<StreamedChunks>(
-      database, fmt::format("FROM read_parquet({})", db::Value(path).ToSQLString()));
-  std::vector<std::string> labels;
-  for (const db::Identifier& name : chunks->stream().GetNames()) labels.push_back(NameOf(name));
-  const db::vector<db::LogicalType> types = chunks->stream().GetTypes();
-  return TableOf(std::move(labels), types, std::move(chunks));
+  return TableFrom(std::make_unique<StreamedChunks>(
+      database, fmt::format("FROM read_parquet({})", db::Value(path).ToSQLString())));
+}
+
+std::unique_ptr<full::LaneTable> ReadArrow(db::DuckDB& database, full::ArrowRows rows) {
+  return TableFrom(std::make_unique<StreamedChunks>(
+      database, "FROM arrow_scan_dumb()", db::make_shared_ptr<ArrowSource>(std::move(rows))));
 }
 
 }  // namespace harrow::duck

@@ -44,9 +44,10 @@ struct Query : db::ClientContextState {
 
   // Of the plan that is being made.
   std::vector<std::string> labels;
+  db::vector<db::LogicalType> types;
   bool has_joins = false;
   bool explains = false;
-  bool only_explains = false;
+  bool only_plans = false;
   bool may_hand_back = false;  // A scan that is all of the plan need not pass through DuckDB.
 
   // Set when a plan is not to be run.

@@ -19,18 +19,16 @@ namespace {
 
 using Statement = db::unique_ptr<db::SQLStatement>;
 
-// While it lives, it shows progress, and interrupts DuckDB once the time is up or the user has
-// asked to stop.
-std::jthread Watch(db::Connection& connection, full::Host& host) {
-  return std::jthread([&](const std::stop_token& stop) {
+// While it lives, it calls `check` often, and interrupts DuckDB if that throws.
+std::jthread Watch(db::Connection& connection, std::function<void()> check) {
+  return std::jthread([&connection, check = std::move(check)](const std::stop_token& stop) {
     constexpr std::chrono::milliseconds kInterval{20};
     std::mutex mutex;
     std::unique_lock lock(mutex);
     while (!std::condition_variable_any().wait_for(lock, stop, kInterval,
                                                    [&] { return stop.stop_requested(); })) {
       try {
-        host.CheckTime();
-        host.ShowProgress();
+        check();
       } catch (const std::exception&) {
         connection.Interrupt();
       }
@@ -49,6 +47,11 @@ class Attempt {
   // Throws DuckDB's errors as well as Harrow's.
   full::Outcome Run(sql::Verb verb, NameRepairs& repairs) {
     db::unique_ptr<db::ColumnDataCollection> rows = Select(verb, repairs);
+    if (verb == sql::Verb::kDescribe) {
+      rows =
+          db::make_uniq<db::ColumnDataCollection>(db::Allocator::DefaultAllocator(), query_->types);
+      return {TableOf(query_->labels, query_->types, ChunksOf(std::move(rows)))};
+    }
     if (query_->stopped) return {.scan = query_->handed_back};
     host_.Confirm();
     std::vector<std::string> labels = query_->labels;
@@ -79,8 +82,8 @@ class Attempt {
         [&] { Guarded([&] { RewriteExpressions(*query_, *connection.context, statements); }); });
     for (Statement& statement : std::span(statements).first(statements.size() - 1))
       Execute(connection, std::move(statement));
-    query_->explains = verb != sql::Verb::kSelect;
-    query_->only_explains = verb == sql::Verb::kExplain;
+    query_->explains = verb == sql::Verb::kExplain || verb == sql::Verb::kAnalyze;
+    query_->only_plans = verb == sql::Verb::kExplain || verb == sql::Verb::kDescribe;
     query_->may_hand_back = !copy_;
     return Execute(connection, std::move(statements.back()));
   }
@@ -107,7 +110,10 @@ class Attempt {
   db::unique_ptr<db::ColumnDataCollection> Execute(db::Connection& connection,
                                                    Statement statement) {
     statement->query.clear();  // Or DuckDB would quote it in an error, and drop the position.
-    const std::jthread watch = Watch(connection, host_);
+    const std::jthread watch = Watch(connection, [&] {
+      host_.CheckTime();
+      host_.ShowProgress();
+    });
     const db::unique_ptr<db::QueryResult> result =
         connection.Query(std::move(statement), db::ChunkFormat::BufferManaged());
     if (query_->stopped) return nullptr;
@@ -134,6 +140,30 @@ full::Outcome RunStatement(db::DuckDB& database, const full::Respelled& statemen
       if (!repairs.LearnFrom(error)) attempt.query().Throw(error);
     }
   }
+}
+
+std::unique_ptr<full::LaneTable> RunScratch(db::DuckDB& database, const full::Scratch& scratch) {
+  db::Connection connection(database);
+  const std::jthread watch = Watch(connection, scratch.check_time);
+  const auto run = [&](Statement statement) {
+    db::unique_ptr<db::QueryResult> result =
+        connection.Query(std::move(statement), db::ChunkFormat::BufferManaged());
+    scratch.check_time();
+    result->ThrowIfError();
+    return result;
+  };
+  for (Statement& statement : connection.ExtractStatements(scratch.setup))
+    run(std::move(statement));
+  db::vector<Statement> query = connection.ExtractStatements(scratch.query);
+  if (query.size() != 1 || query[0]->type != db::StatementType::SELECT_STATEMENT) {
+    Fail(Code::kUnsupported, "on the catalog, anything but a SELECT is not supported");
+  }
+  RefuseFiles(*query[0]);
+  const db::unique_ptr<db::QueryResult> result = run(std::move(query[0]));
+  std::vector<std::string> labels;
+  for (const db::Identifier& name : result->GetNames()) labels.push_back(NameOf(name));
+  const db::vector<db::LogicalType> types = result->GetTypes();
+  return TableOf(std::move(labels), types, ChunksOf(result->TakeCollection()));
 }
 
 }  // namespace harrow::duck

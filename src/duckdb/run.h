@@ -8,4 +8,6 @@ namespace harrow::duck {
 full::Outcome RunStatement(db::DuckDB& database, const full::Respelled& statement, sql::Verb verb,
                            full::Host& host);
 
+std::unique_ptr<full::LaneTable> RunScratch(db::DuckDB& database, const full::Scratch& scratch);
+
 }  // namespace harrow::duck

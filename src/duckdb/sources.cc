@@ -33,6 +33,38 @@ db::unique_ptr<db::TableRef> Listed(const std::vector<Row>& rows) {
   return db::make_uniq<db::ColumnDataRef>(std::move(all), std::move(names));
 }
 
+[[noreturn]] void FailNoFiles(std::string_view what) {
+  Fail(Code::kDenied, "{} is refused: files are closed to this connection", what);
+}
+
+std::string FunctionOf(const db::TableRef& source) {
+  const auto& call = source.Cast<db::TableFunctionRef>().function;
+  return Lowered(call->Cast<db::FunctionExpression>().FunctionName());
+}
+
+// Any other may read a file, or show something of the machine.
+void CheckIsPure(const std::string& function) {
+  if (!IsOneOf(function, {"range", "generate_series", "unnest", "repeat", "repeat_row", "json_each",
+                          "json_tree"})) {
+    FailNoFiles(function + "()");
+  }
+}
+
+class FileRefuser : public Walker {
+ protected:
+  void VisitSource(db::unique_ptr<db::TableRef>& source) override {
+    if (source->type != db::TableReferenceType::BASE_TABLE) {
+      if (!FunctionOf(*source).starts_with(full::kScratchPrefix)) CheckIsPure(FunctionOf(*source));
+      return;
+    }
+    const db::QualifiedName name = source->Cast<db::BaseTableRef>().GetQualifiedName();
+    if (name.Path().size() > 1 || !Lowered(name.Name()).starts_with(full::kScratchPrefix)) {
+      Fail(Code::kUnsupported, "a statement that reads both the catalog and {} is not supported",
+           NameOf(name.Name()));
+    }
+  }
+};
+
 class SourceReplacer : public Walker {
  public:
   explicit SourceReplacer(Query& query) : query_(query) {}
@@ -51,7 +83,10 @@ class SourceReplacer : public Walker {
  private:
   void VisitTable(db::unique_ptr<db::TableRef>& source) {
     const db::QualifiedName name = source->Cast<db::BaseTableRef>().GetQualifiedName();
-    if (name.Schema() == "pg_catalog" || IsFile(*source, name)) return;
+    if (name.Schema() == "pg_catalog" || IsFile(*source, name)) {
+      if (!query_.host.use_files()) FailNoFiles(NameOf(name.Name()));
+      return;
+    }
     if (name.Schema() == "information_schema") {
       const std::vector<Row> rows = query_.host.Catalog(Lowered(name.Name()));
       if (!rows.empty()) Replace(source, Listed(rows), name.Name());
@@ -79,13 +114,16 @@ class SourceReplacer : public Walker {
   void VisitFunction(db::unique_ptr<db::TableRef>& source) {
     const auto& call =
         source->Cast<db::TableFunctionRef>().function->Cast<db::FunctionExpression>();
-    const std::string function = Lowered(call.FunctionName());
+    const std::string function = FunctionOf(*source);
     // These would run SQL that Harrow has not seen, or change DuckDB's settings.
     if (IsOneOf(function, {"query", "query_table", "json_execute_serialized_sql", kScanFunction}) ||
         function.starts_with("enable_") || function.starts_with("arrow_scan")) {
       Fail(Code::kUnsupported, "the function {}() is not supported", function);
     }
-    if (!IsOneOf(function, {"cells", "versions"})) return;
+    if (!IsOneOf(function, {"cells", "versions"})) {
+      if (!query_.host.use_files()) CheckIsPure(function);
+      return;
+    }
     const db::ParsedExpression* table =
         call.GetArguments().size() == 1 ? &call.GetArguments()[0].GetExpression() : nullptr;
     const auto* name = table != nullptr ? As<db::ColumnRefExpression>(*table) : nullptr;
@@ -133,6 +171,8 @@ void ReplaceSources(Query& query, std::span<db::unique_ptr<db::SQLStatement>> st
     query.star_sizes.push_back(query.mentions.back().outputs.size());
   }
 }
+
+void RefuseFiles(db::SQLStatement& statement) { FileRefuser().WalkStatement(statement); }
 
 std::optional<size_t> MentionOf(const db::TableRef& source) {
   if (source.type != db::TableReferenceType::TABLE_FUNCTION) return {};

@@ -11,4 +11,7 @@ void ReplaceSources(Query& query, std::span<db::unique_ptr<db::SQLStatement>> st
 // Of a source that has been replaced. Nothing for any other.
 std::optional<size_t> MentionOf(const db::TableRef& source);
 
+// For a scratch query: throws unless all that it reads is its own tables and pure functions.
+void RefuseFiles(db::SQLStatement& statement);
+
 }  // namespace harrow::duck

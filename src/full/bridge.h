@@ -197,6 +197,7 @@ class Host {
   virtual void ExplainStep(const std::string& step, const std::string& detail) = 0;
 
   virtual Care care() const = 0;
+  virtual bool use_files() const = 0;
   virtual size_t memory_bytes() const = 0;  // DuckDB's share.
   virtual void CheckTime() const = 0;
   virtual void ShowProgress() = 0;
@@ -216,7 +217,7 @@ class LaneTable : public LaneReader {
 };
 
 // What a run gives: rows; or, if nothing was left for DuckDB to do, the scan that would give them.
-// A plain EXPLAIN gives neither.
+// A plain EXPLAIN gives neither. A statement that is only described gives a table with no rows.
 struct Outcome {
   std::unique_ptr<LaneTable> rows = {};
   std::optional<Scan> scan = {};
@@ -228,18 +229,31 @@ struct ArrowRows {
   std::function<void(ArrowArray*)> next;
 };
 
+// A query in DuckDB's own SQL, which sees nothing but what its setup has made.
+struct Scratch {
+  std::string setup;  // Statements that make temporary tables and macros.
+  std::string query;
+  size_t memory_bytes = 0;
+  std::function<void()> check_time;
+};
+
+// The names of its tables and macros begin with this.
+inline constexpr std::string_view kScratchPrefix = "catalog_";
+
 // One DuckDB, in memory. It runs one statement at a time, and must outlive what it gives.
 class Engine {
  public:
   virtual ~Engine() = default;
 
-  // `verb` is kSelect, kExplain or kAnalyze.
+  // `verb` is kSelect, kExplain, kAnalyze or kDescribe.
   virtual Outcome Run(const Respelled& statement, sql::Verb verb, Host& host) = 0;
+  virtual std::unique_ptr<LaneTable> RunScratch(const Scratch& scratch) = 0;
 
   virtual void WriteParquet(const ArrowRows& rows, const std::string& path,
                             size_t memory_bytes) = 0;
-  // It is read as it is asked for, and cannot be rewound.
+  // These are read as they are asked for, and cannot be rewound.
   virtual std::unique_ptr<LaneTable> ReadParquet(const std::string& path, size_t memory_bytes) = 0;
+  virtual std::unique_ptr<LaneTable> ReadArrow(ArrowRows rows, size_t memory_bytes) = 0;
 };
 
 // What the module exports under that name. The caller owns the engine.

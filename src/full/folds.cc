@@ -148,8 +148,9 @@ class KeptRows : public Fold {
     const sql::Term term = sql::AggregateBinder(rows, results, plan_).Bind(call);
     answer_ = results.Id(term);
     const bool counts = call.name == "approx_count_distinct";
-    typing_ = run.lessons.Guess({.type = term.type, .scale = counts ? 0 : arguments[0].scale},
-                                term.origin, key);
+    typing_ = run.lessons.Guess(
+        {.type = term.type, .scale = counts ? 0 : arguments[0].scale, .whole = counts}, term.origin,
+        key);
   }
 
   const Typing& typing() const override { return typing_; }

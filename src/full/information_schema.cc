@@ -13,14 +13,16 @@ Row PlaceOf(const std::string& table) {
           table.substr(colon + 1)};
 }
 
-// None, if the user may not read it or it has gone since it was listed.
+// None, if it cannot be read: the user has no right to, or it is disabled, half loaded or gone.
 std::vector<client::ColumnListing> VisibleColumns(const std::string& table, TableReader& cluster,
                                                   const client::ReadOptions& options) {
   try {
     return client::ListColumns(*cluster.Open(table), options);
   } catch (const Error& error) {
-    const Code code = error.code();
-    if (code != Code::kDenied && code != Code::kNotFound && code != Code::kUnfinished) throw;
+    using enum Code;
+    if (std::ranges::count(std::array{kDenied, kInvalid, kNotFound, kUnfinished}, error.code()) ==
+        0)
+      throw;
     return {};
   }
 }

@@ -56,8 +56,7 @@ void Lessons::Learn(const std::string& key, const Lesson& more, const std::strin
   again_ = true;
 }
 
-Typing Lessons::Guess(const ResultField& field, const sql::TextOrigin& origin,
-                      std::string key) const {
+Typing Lessons::Guess(const ResultField& field, const sql::TextOrigin& origin, std::string key) {
   const Lesson lesson = Find(key);
   Shape shape{field.type == Type::kBytes ? Type::kText : field.type};
   if (shape.type == Type::kText) {
@@ -66,6 +65,7 @@ Typing Lessons::Guess(const ResultField& field, const sql::TextOrigin& origin,
     shape.origin = quoted ? Shape::Origin::kTyped : static_cast<Shape::Origin>(origin.kind);
     shape.in_key = origin.in_key;
   } else if (shape.type == Type::kExact) {
+    if (!field.fixed && !field.whole) scales_may_grow_ = true;
     shape.scale = std::max(field.scale, lesson.scale);
     shape.precision = shape.scale > 0 ? kMostDigitsIn64Bits : 0;
     if (field.fixed) shape.precision = field.precision;

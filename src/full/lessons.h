@@ -23,7 +23,10 @@ class RunAgain : public Error {
 class Lessons {
  public:
   // `field` has the least that the values will need.
-  Typing Guess(const ResultField& field, const sql::TextOrigin& origin, std::string key) const;
+  Typing Guess(const ResultField& field, const sql::TextOrigin& origin, std::string key);
+
+  // Whether some guess is of numbers whose cells may yet prove to have longer fractions.
+  bool scales_may_grow() const { return scales_may_grow_; }
 
   // Copies those rows to the start of the lane. If one does not fit, it learns from all of them and
   // returns false; or, if nothing would hold them, throws kInvalid.
@@ -55,6 +58,7 @@ class Lessons {
   mutable std::mutex mutex_;
   std::map<std::string, Lesson> lessons_;
   std::atomic<bool> again_ = false;
+  std::atomic<bool> scales_may_grow_ = false;
 };
 
 // The key of a value whose type must not change.

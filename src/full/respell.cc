@@ -102,7 +102,7 @@ class Respeller {
   void Spell(const Token& token, Respelled::Piece& piece) {
     using enum Token::Kind;
     if (token.kind == kParameter) {
-      piece.literal = Syntax{.literal = parameters_.at(at_)};
+      piece.literal = Syntax{.literal = parameters_.at(at_), .spelling = sql::SpellingOf(token)};
     } else if (token.kind == kString) {
       piece.literal = Syntax{.literal = token.value, .spelling = sql::SpellingOf(token)};
       piece.spelling = SpellString(token);

@@ -84,9 +84,10 @@ AnyStatement::AnyStatement(std::string text, std::vector<Value> parameters)
   }
 }
 
-std::unique_ptr<ResultStream> AnyStatement::Run(Cluster& cluster, std::unique_ptr<Engine>& engine,
-                                                const client::ReadOptions& options,
-                                                client::Stats& stats) {
+std::unique_ptr<ResultStream> AnyStatement::RunOwn(Cluster& cluster,
+                                                   std::unique_ptr<Engine>& engine,
+                                                   const client::ReadOptions& options,
+                                                   client::Stats& stats) {
   try {
     if (!parsed_) std::rethrow_exception(lack_);
     if (!MayNameFile(*parsed_)) return client::RunStatement(cluster, *parsed_, options, stats);
@@ -101,19 +102,62 @@ std::unique_ptr<ResultStream> AnyStatement::Run(Cluster& cluster, std::unique_pt
     sql::Pointing([&] { return placed != nullptr ? std::optional(placed->span()) : std::nullopt; },
                   start);
   }
+  return nullptr;
+}
 
+std::vector<ResultField> AnyStatement::Describe(Cluster& cluster, std::unique_ptr<Engine>& engine,
+                                                const client::ReadOptions& options) {
+  std::vector<sql::Token> tokens = sql::Tokenize(text_);
+  if (sql::Among(tokens[0].Word(), {"delete", "declare", "copy"})) return {};
+  if (sql::TakeExplain(tokens) != sql::Verb::kSelect) {
+    client::Listing steps;
+    client::BeginExplanation(steps);
+    return steps.fields();
+  }
+  client::Stats stats;
+  if (parsed_) {
+    AnyStatement empty = *this;
+    empty.parsed_.value().limit = 0;
+    if (const auto result = empty.RunOwn(cluster, engine, options, stats)) return result->fields();
+  } else {
+    RunOwn(cluster, engine, options, stats);
+  }
+  StatementHost host(cluster, options, stats);
+  const Respelled statement = Respell(text_, std::move(tokens), parameters_, std::identity());
+  std::vector<ResultField> fields;
+  try {
+    Outcome outcome = host.Settle(*engine, statement, sql::Verb::kDescribe);
+    const std::vector<Shape> shapes = outcome.rows->shapes();
+    fields = LaneStream(std::move(outcome.rows)).fields();
+    for (size_t i = 0; i < fields.size(); ++i) {
+      fields[i].whole = shapes[i].precision == 0 && !host.scales_may_grow();
+    }
+  } catch (const Error& error) {
+    if (lack_) ThrowIfNoFurther(error, lack_);
+    throw;
+  }
+  return fields;
+}
+
+std::unique_ptr<ResultStream> AnyStatement::Run(Cluster& cluster, std::unique_ptr<Engine>& engine,
+                                                const client::ReadOptions& options,
+                                                client::Stats& stats) {
+  if (auto result = RunOwn(cluster, engine, options, stats)) return result;
   std::vector<sql::Token> tokens = sql::Tokenize(text_);
   const sql::Verb verb = sql::TakeExplain(tokens);
   const bool writes = tokens[0].Is("copy");
   if (writes && options.dry_run) Fail(Code::kUsage, "--dry-run is for DELETE");
+  if (writes && !options.use_files)
+    Fail(Code::kDenied, "COPY writes a file, and files are closed to this connection");
   const auto spools = std::make_shared<std::vector<File>>();
-  const Respelled statement =
-      Respell(text_, std::move(tokens), parameters_,
-              [&](const std::string& path) { return Spooled(path, *spools); });
+  const Respelled statement = Respell(
+      text_, std::move(tokens), parameters_,
+      [&](const std::string& path) { return options.use_files ? Spooled(path, *spools) : path; });
   const auto run = [=, lack = lack_, &duckdb = *engine, &cluster, &options, &stats] {
     try {
-      if (verb != sql::Verb::kSelect)
+      if (verb != sql::Verb::kSelect) {
         return Explain(duckdb, statement, verb, cluster, options, stats);
+      }
       StatementHost host(cluster, options, stats);
       std::unique_ptr<ResultStream> result = ResultOf(host.Settle(duckdb, statement, verb), host);
       spools->clear();

@@ -21,7 +21,15 @@ class AnyStatement {
   std::unique_ptr<ResultStream> Run(Cluster& cluster, std::unique_ptr<Engine>& engine,
                                     const client::ReadOptions& options, client::Stats& stats);
 
+  // The fields of its result, as far as they are known without running it. None for a write.
+  std::vector<ResultField> Describe(Cluster& cluster, std::unique_ptr<Engine>& engine,
+                                    const client::ReadOptions& options);
+
  private:
+  // Null if DuckDB must run it, which is then started.
+  std::unique_ptr<ResultStream> RunOwn(Cluster& cluster, std::unique_ptr<Engine>& engine,
+                                       const client::ReadOptions& options, client::Stats& stats);
+
   std::string text_;
   std::vector<Value> parameters_;
   std::optional<sql::Statement> parsed_;

@@ -18,6 +18,8 @@ class StatementHost : public Host {
   // The rows of a scan that is all of a statement, just as if it had been written so.
   std::unique_ptr<ResultStream> RunAlone(const Scan& scan);
 
+  bool scales_may_grow() const { return run_.lessons.scales_may_grow(); }
+
   // The steps of the last run, if it was an EXPLAIN.
   std::unique_ptr<client::Listing> TakeExplanation() { return std::move(explanation_); }
 
@@ -72,6 +74,7 @@ class StatementHost : public Host {
   }
 
   Care care() const override { return care_; }
+  bool use_files() const override { return run_.options.use_files; }
   size_t memory_bytes() const override { return run_.options.memory_bytes / 2; }
   void CheckTime() const override { run_.options.deadline.Check(); }
   void ShowProgress() override { scans_.Report(0, 0); }

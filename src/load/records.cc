@@ -5,16 +5,18 @@
 #include "base/escape.h"
 #include "load/csv_records.h"
 #include "load/json_records.h"
-#include "load/parquet_records.h"
+#include "load/typed_records.h"
 #include "print/formulas.h"
 
 namespace harrow::load {
 
 std::unique_ptr<Records> Records::Open(const InputFile& options,
                                        const std::vector<std::string>& expected) {
+  if (options.stream != nullptr)
+    return std::make_unique<TypedRecords>(std::make_unique<TextFile>(), options);
   auto file = std::make_unique<TextFile>(options.path, options.encoding);
-  if (ParquetRecords::Begins(file->ahead()))
-    return std::make_unique<ParquetRecords>(std::move(file), options);
+  if (TypedRecords::IsParquet(file->ahead()))
+    return std::make_unique<TypedRecords>(std::move(file), options);
   file->SkipToLine(options.header_line);
   file->BeginRecord();
   const auto starts_with = [&](const char* pattern) {

@@ -11,6 +11,7 @@
 
 #include "base/progress.h"
 #include "harrow.pb.h"
+#include "harrow/arrow.h"
 #include "harrow/tables.h"
 #include "load/csv_splitter.h"
 #include "load/text_file.h"
@@ -24,6 +25,7 @@ struct InputFile : FileOptions {
   // Is told what was assumed, or looks wrong.
   std::function<void(std::string_view)> note;
   ProgressWatch watch = {};
+  ArrowArrayStream* stream = nullptr;  // If set, it is read in place of a file.
 };
 
 inline bool CanSeparate(char c) {
@@ -34,7 +36,7 @@ inline bool CanSeparate(char c) {
 // text that is not NULL.
 inline bool IsNull(std::string_view field) { return field.data() == nullptr; }
 
-// A file of records with named fields: CSV with a header, JSON Lines or Parquet.
+// A file of records with named fields: CSV with a header, JSON Lines, Parquet or Arrow.
 class Records {
  public:
   using Fields = std::vector<std::string_view>;

@@ -83,9 +83,9 @@ void StagedEdges::CountEdges() {
       last_value = edge.cell.value;
       last_line = edge.line;
     } else if (edge.cell.value != last_value) {
-      Fail(Code::kInvalid, "{}, lines {} and {}: one edge has two values, {} and {}",
-           records_->file().name(), std::min(edge.line, last_line), std::max(edge.line, last_line),
-           Quote(last_value), Quote(edge.cell.value));
+      Fail(Code::kInvalid, "{}, {}s {} and {}: one edge has two values, {} and {}",
+           records_->file().name(), records_->file().unit(), std::min(edge.line, last_line),
+           std::max(edge.line, last_line), Quote(last_value), Quote(edge.cell.value));
     }
   });
 }

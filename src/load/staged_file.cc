@@ -152,10 +152,10 @@ void StagedFile::CheckSorted() {
     const uint64_t line = Unpack(record.data, fields);
     if (record.key == last_key) {
       Fail(Code::kInvalid,
-           "{}, lines {} and {}: the key {} is repeated, so one row would be lost; add columns to "
+           "{}, {}s {} and {}: the key {} is repeated, so one row would be lost; add columns to "
            "--key, or leave it out",
-           records_->file().name(), std::min(line, last_line), std::max(line, last_line),
-           Quote(last_key));
+           records_->file().name(), records_->file().unit(), std::min(line, last_line),
+           std::max(line, last_line), Quote(last_key));
     }
     last_key = record.key;
     last_line = line;

@@ -28,6 +28,8 @@ class TextFile {
 
   // The file may be gzipped. "-" is the standard input. An empty encoding is UTF-8.
   TextFile(const std::string& path, const std::string& encoding);
+  // Only for messages about rows that come from memory. It cannot be read.
+  TextFile() : name_("the data"), file_(nullptr, nullptr), unit_("row") {}
 
   const std::string& name() const { return name_; }
 
@@ -42,6 +44,8 @@ class TextFile {
     unit_ = "row";
     line_ = next_line_++;
   }
+
+  std::string_view unit() const { return unit_; }
 
   // Where the last record began, counting from 1.
   uint64_t line() const { return line_; }

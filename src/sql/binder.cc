@@ -15,6 +15,7 @@ namespace {
 Term BindLiteral(const Syntax& syntax) {
   Term term = Term::Constant(syntax.literal);
   if (syntax.spelling == Syntax::Spelling::kHex) term.origin = {};
+  term.origin.local_time = syntax.spelling == Syntax::Spelling::kLocalTime;
   if (syntax.spelling == Syntax::Spelling::kTwoReadings) {
     term.unescaped = std::make_shared<Term>(Term::Constant(Unescape(*term.Holds<std::string>())));
   }

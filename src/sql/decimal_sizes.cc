@@ -11,12 +11,27 @@ struct DecimalSize {
   int precision = 0;  // As in ResultField.
   int scale = 0;
   bool fixed = false;
+  bool whole = false;
 
-  static DecimalSize AtLeast(int64_t scale, bool wide = false) {
+  static DecimalSize AtLeast(int64_t scale, bool wide = false, bool whole = false) {
     return {wide || scale > 0 ? Decimal::kMaxDigits : 0,
-            static_cast<int>(std::min<int64_t>(scale, Decimal::kMaxDigits))};
+            static_cast<int>(std::min<int64_t>(scale, Decimal::kMaxDigits)), false,
+            whole && scale == 0};
+  }
+
+  static DecimalSize Whole() { return {.whole = true}; }
+
+  void GiveTo(ResultField& field) const {
+    field = {field.label, field.type, precision, scale, fixed, whole};
   }
 };
+
+bool GivesWholeNumbers(const pb::Expression& call) {
+  const std::string& function = call.function();
+  if (Among(function, {"round", "trunc"})) return call.arguments_size() == 1;
+  return Among(function, {"_key_integer", "length", "octet_length", "strpos", "epoch_ms"}) ||
+         (function.starts_with("to_") && !function.ends_with("decimal"));
+}
 
 std::optional<Decimal> ConstantOf(const pb::Expression& expression) {
   if (expression.op() != pb::Expression::CONSTANT) return {};
@@ -28,7 +43,12 @@ std::optional<Decimal> ConstantOf(const pb::Expression& expression) {
 
 DecimalSize SizeOfCall(const pb::Expression& call, const expr::Expressions& list,
                        const std::vector<DecimalSize>& known) {
-  if (Among(call.function(), {"_exact", "_integer", "abs"})) return known[call.arguments(0)];
+  if (GivesWholeNumbers(call)) return DecimalSize::Whole();
+  if (Among(call.function(), {"_exact", "_integer", "abs"})) {
+    DecimalSize size = known[call.arguments(0)];
+    size.whole |= call.function() == "_integer";
+    return size;
+  }
   if (!Among(call.function(), {"_fit", "_declared"})) return {};
   const auto precision = ConstantOf(list[static_cast<int>(call.arguments(1))]);
   const auto scale = ConstantOf(list[static_cast<int>(call.arguments(2))]);
@@ -42,21 +62,26 @@ DecimalSize SizeOfCall(const pb::Expression& call, const expr::Expressions& list
 
 // The size of text is that of the number that it spells.
 std::vector<DecimalSize> SizesOf(const expr::Expressions& list,
-                                 const std::function<DecimalSize(int)>& of_input) {
+                                 const std::function<DecimalSize(int, pb::Type)>& of_input) {
   using X = pb::Expression;
   std::vector<DecimalSize> sizes;
   for (const X& expression : list) {
-    DecimalSize size = DecimalSize::AtLeast(ConstantOf(expression).value_or(Decimal()).scale);
+    const std::optional<Decimal> constant = ConstantOf(expression);
+    DecimalSize size = DecimalSize::AtLeast(constant.value_or(Decimal()).scale, false,
+                                            constant || expression.op() != X::CONSTANT);
     if (expression.op() == X::INPUT) {
-      size = of_input(static_cast<int>(expression.input()));
+      size = of_input(static_cast<int>(expression.input()), expression.type());
     } else if (expression.op() == X::CALL) {
       size = SizeOfCall(expression, list, sizes);
     } else if (expression.type() == pb::DECIMAL) {
       for (const uint32_t argument : expression.arguments()) {
         const int scale = sizes[argument].scale;
+        const bool whole =
+            sizes[argument].whole || list[static_cast<int>(argument)].type() == pb::BOOLEAN;
         size = DecimalSize::AtLeast(
             expression.op() == X::MULTIPLY ? size.scale + scale : std::max(size.scale, scale),
-            size.precision > 0 || sizes[argument].precision > 0);
+            size.precision > 0 || sizes[argument].precision > 0,
+            size.whole && whole && expression.op() != X::DIVIDE);
       }
     }
     sizes.push_back(size);
@@ -68,40 +93,42 @@ std::vector<DecimalSize> SizesOf(const expr::Expressions& list,
 
 void SizeDecimal(const expr::Expressions& list, uint32_t expression, std::span<const int> scales,
                  ResultField& field) {
-  const DecimalSize size =
-      SizesOf(list, [&](int input) { return DecimalSize::AtLeast(scales[input]); })[expression];
-  field = {field.label, field.type, size.precision, size.scale, size.fixed};
+  const auto of_input = [&](int input, pb::Type type) {
+    return DecimalSize::AtLeast(scales[input], false, type == pb::DECIMAL);
+  };
+  SizesOf(list, of_input)[expression].GiveTo(field);
 }
 
 void SizeDecimals(const pb::Schema& schema, Plan& plan) {
   const pb::Query& query = plan.request.query();
-  const std::vector<DecimalSize> on_servers = SizesOf(query.expressions(), [&](int input) {
-    constexpr uint32_t kMostDigitsIn64Bits = 19;
-    if (input == 0 || query.cell_rows() || query.columns(input - 1).time()) return DecimalSize();
-    const pb::Column& column = query.columns(input - 1);
-    const auto saved = std::ranges::find_if(schema.fields(), [&](const pb::Schema::Field& it) {
-      return it.family() == column.family() && it.qualifier() == column.qualifier();
-    });
-    if (saved == schema.fields().end()) return DecimalSize();
-    return DecimalSize::AtLeast(saved->scale(), saved->whole_digits() > kMostDigitsIn64Bits);
-  });
-  const std::vector<DecimalSize> on_client = SizesOf(plan.expressions, [&](int input) {
+  const std::vector<DecimalSize> on_servers =
+      SizesOf(query.expressions(), [&](int input, pb::Type type) {
+        constexpr uint32_t kMostDigitsIn64Bits = 19;
+        if (type == pb::DECIMAL) return DecimalSize::Whole();  // A cell's time.
+        if (input == 0 || query.cell_rows()) return DecimalSize();
+        const pb::Column& column = query.columns(input - 1);
+        const auto saved = std::ranges::find_if(schema.fields(), [&](const pb::Schema::Field& it) {
+          return it.family() == column.family() && it.qualifier() == column.qualifier();
+        });
+        if (saved == schema.fields().end()) return DecimalSize();
+        return DecimalSize::AtLeast(saved->scale(), saved->whole_digits() > kMostDigitsIn64Bits,
+                                    saved->kind() == pb::Schema::INTEGER);
+      });
+  const std::vector<DecimalSize> on_client = SizesOf(plan.expressions, [&](int input, pb::Type) {
     using A = pb::Aggregate;
     if (input < query.outputs_size()) return on_servers[query.outputs(input)];
     const A& aggregate = query.aggregates(input - query.outputs_size());
     const DecimalSize& argument = on_servers[aggregate.argument()];
     const A::Function function = aggregate.function();
     if (function == A::MIN || function == A::MAX || function == A::PERCENTILE_DISC) return argument;
+    if (function == A::COUNT || function == A::APPROX_COUNT_DISTINCT) return DecimalSize::Whole();
     const bool keeps_scale = function == A::SUM || function == A::PERCENTILE_CONT;
     return keeps_scale ? DecimalSize::AtLeast(argument.scale, argument.precision > 0)
                        : DecimalSize();
   });
   for (size_t i = 0; i < plan.fields.size(); ++i) {
     ResultField& field = plan.fields[i];
-    const DecimalSize& size = on_client[plan.columns[i]];
-    if (field.type == Type::kExact) {
-      field = {field.label, field.type, size.precision, size.scale, size.fixed};
-    }
+    if (field.type == Type::kExact) on_client[plan.columns[i]].GiveTo(field);
   }
 }
 

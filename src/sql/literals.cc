@@ -3,6 +3,7 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
+#include <re2/re2.h>
 
 #include <set>
 
@@ -21,7 +22,22 @@ Value ParseNumber(const std::string& text) {
   return *real;
 }
 
+const RE2& LocalTimePattern() {
+  static const RE2 kPattern(R"((\d{4}-\d\d-\d\d)([ T]\d\d:[\d:.]+)? ?([-+]\d\d[\d:]*))");
+  return kPattern;
+}
+
 }  // namespace
+
+bool IsLocalTime(std::string_view text) { return RE2::FullMatch(text, LocalTimePattern()); }
+
+std::string LocalTimeAs(const std::string& text, Type type) {
+  std::string date;
+  std::string clock;
+  std::string offset;
+  if (!RE2::FullMatch(text, LocalTimePattern(), &date, &clock, &offset)) return text;
+  return type != Type::kInstant ? date + clock : date + (clock.empty() ? " 00:00" : clock) + offset;
+}
 
 Syntax NumberLiteral(const std::string& text) {
   if (uint64_t bits = 0;
@@ -32,6 +48,7 @@ Syntax NumberLiteral(const std::string& text) {
 }
 
 Syntax::Spelling SpellingOf(const Token& token) {
+  if (token.source[0] == '\\') return Syntax::Spelling::kLocalTime;
   if (absl::ascii_tolower(token.source[0]) == 'x') return Syntax::Spelling::kHex;
   return token.HasTwoReadings() ? Syntax::Spelling::kTwoReadings : Syntax::Spelling::kPlain;
 }

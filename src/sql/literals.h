@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "column/type.h"
 #include "sql/syntax.h"
 #include "sql/tokens.h"
 
@@ -25,5 +26,11 @@ Syntax ReadClock(Syntax call);
 
 // Throws kUnsupported, for a CAST to CHAR(n).
 [[noreturn]] void RefusePadding();
+
+// Whether it is a date or a timestamp with an offset, as a driver writes one.
+bool IsLocalTime(std::string_view text);
+
+// Such text, less what that type has no use for.
+std::string LocalTimeAs(const std::string& text, Type type);
 
 }  // namespace harrow::sql

@@ -1,5 +1,7 @@
 #include "sql/program.h"
 
+#include "sql/literals.h"
+
 #include "base/numeral.h"
 #include "base/written_date.h"
 #include "functions/census.h"
@@ -198,6 +200,10 @@ Term Program::Convert(const Term& term, Type type) {
   // A long IN list has many of these.
   if (const auto* exact = term.Holds<Decimal>(); term.type == Type::kExact && type == Type::kReal) {
     return exact != nullptr ? Term::Constant(exact->ToDouble()) : Call("_real", {term});
+  }
+  if (const auto* text = term.Holds<std::string>();
+      text != nullptr && term.origin.local_time && IsDated(type)) {
+    return Convert(Term::Constant(LocalTimeAs(*text, type)), type);
   }
   if (IsTime(type) && IsDated(term.type)) return term.As(type);
   if (IsTime(type) && term.type == Type::kText) return Call("_time", {term}).As(type);

@@ -25,9 +25,10 @@ struct TextOrigin {
   };
 
   Kind kind = Kind::kTyped;
-  std::string name = {};  // What to call it, if it has no type.
-  bool in_key = false;    // It is made from a row key or a qualifier.
-  bool bytes = false;     // The user has given it the type `bytes`.
+  std::string name = {};    // What to call it, if it has no type.
+  bool in_key = false;      // It is made from a row key or a qualifier.
+  bool bytes = false;       // The user has given it the type `bytes`.
+  bool local_time = false;  // As Syntax::Spelling says.
 };
 
 // A typed expression. A constant joins the program only when it is needed there, so that it can

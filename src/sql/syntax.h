@@ -24,8 +24,10 @@ struct Syntax {
     kArgument,  // A value that DuckDB supplies. Its literal is its position among them.
     kInternal,  // One of the calls of internal_calls.h.
   };
-  // X'..' and 0xFF are in hex. A string in plain quotes that holds \xNN has two readings.
-  enum class Spelling { kPlain, kHex, kTwoReadings };
+  // X'..' and 0xFF are in hex. A string in plain quotes that holds \xNN has two readings. A
+  // parameter after a backslash, which only `serve` writes, is a local time: as in PostgreSQL, its
+  // offset counts only where it becomes a TIMESTAMPTZ.
+  enum class Spelling { kPlain, kHex, kTwoReadings, kLocalTime };
 
   Kind kind = Kind::kLiteral;
   // The column, function or type; or an operator's symbol, or one of: and, or, not, is null, in,

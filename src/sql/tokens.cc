@@ -114,6 +114,10 @@ class Lexer {
     if ((first == 'e' || first == 'E') && At(1) == '\'') return {Kind::kString, TakeEscaped(), {}};
     if (IsDigit(first) || (first == '.' && IsDigit(At(1)))) return ReadNumber();
     if (IsNameQuote(first) || IsWordByte(first)) return ReadName();
+    if (first == '\\' && (At(1) == '?' || (At(1) == '$' && IsDigit(At(2))))) {
+      Take(1);
+      return Read();
+    }
     if (first == '?') return {Kind::kParameter, Take(1), {}};
     if (first == '$' && IsDigit(At(1))) {
       Take(1);

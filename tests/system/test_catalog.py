@@ -37,6 +37,13 @@ def test_information_schema(host, table):
     ]
 
 
+def test_a_disabled_table_has_no_columns_listed(hbase, stock, table):
+    hbase.create(table)
+    stock.disable(table)
+    sql = f"SELECT count(*) FROM information_schema.columns WHERE table_name = '{table}'"
+    assert hbase.harrow.sql(sql) == [(0,)]
+
+
 def test_a_column_that_the_sample_lacks_is_never_left_out(hbase, stock, table):
     hbase.create(table)
     cells = [put(f"{n:05}", "d:v", "x" * 300) for n in range(20_000)]

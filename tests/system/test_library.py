@@ -13,8 +13,8 @@ MANUAL = (ROOT / "docs/library.md").read_text()
 TOTALS = "Qiniu 8257536\nQiniu2 2311680\n"
 
 
-def run(*command, cwd):
-    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True)
+def run(*command, cwd, env=None):
+    done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-2000:] + done.stderr
     return done.stdout
 
@@ -23,7 +23,7 @@ def block(language, number=1):
     return MANUAL.split(f"```{language}\n")[number].split("```")[0]
 
 
-def run_the_example(folder, project, *settings):
+def run_the_example(folder, project, *settings, env=None):
     """With a join added, for which the program must find DuckDB."""
     joined = block("cpp").replace(" FROM file ", " FROM file SEMI JOIN range(1) ON true ")
     assert "JOIN" in joined
@@ -32,7 +32,7 @@ def run_the_example(folder, project, *settings):
     shutil.copy(ROOT / "examples/data/chunks.csv", folder)
     run("cmake", "-S", ".", "-B", "out", *settings, cwd=folder)
     run("cmake", "--build", "out", "-j", str(os.cpu_count()), cwd=folder)
-    return run("out/app", "chunks.csv", cwd=folder)
+    return run("out/app", "chunks.csv", cwd=folder, env=env)
 
 
 def test_the_api_does_what_the_command_does(host, table, tmp_path):
@@ -69,5 +69,7 @@ def test_a_project_fetches_the_last_commit(tmp_path):
     run("git", "pull", "-q", ROOT, "HEAD", cwd=tmp_path / "origin")
     project = block("cmake").replace("find_package(Harrow REQUIRED)\n", block("cmake", 2))
     project += "harrow_plugin(audit ${harrow_SOURCE_DIR}/examples/audit.cc)\n"
-    assert run_the_example(tmp_path, project, f"-DHARROW_URL=file://{tmp_path}/origin") == TOTALS
+    env = os.environ | {"LD_LIBRARY_PATH": str(BUILD / "lib/harrow")}
+    url = f"-DHARROW_URL=file://{tmp_path}/origin"
+    assert run_the_example(tmp_path, project, url, env=env) == TOTALS
     assert (tmp_path / "out/audit.so").exists()

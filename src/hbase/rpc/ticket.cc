@@ -79,4 +79,20 @@ Ticket TakeTicket(const Login& login) {
   return ticket;
 }
 
+std::string UserOf(const Login& login) {
+  if (login.simple()) return login.user.value_or("");
+  OM_uint32 cause = 0;
+  gss_name_t name = GSS_C_NO_NAME;
+  gss_buffer_desc text{};
+  HARROW_GSSAPI(gss_inquire_cred)
+  (&cause, TakeTicket(login).get(), &name, nullptr, nullptr, nullptr);
+  if (HARROW_GSSAPI(gss_display_name)(&cause, name, &text, nullptr) != GSS_S_COMPLETE) {
+    FailTicket(login, KerberosText(cause));
+  }
+  std::string principal(static_cast<const char*>(text.value), text.length);
+  HARROW_GSSAPI(gss_release_buffer)(&cause, &text);
+  HARROW_GSSAPI(gss_release_name)(&cause, &name);
+  return principal;
+}
+
 }  // namespace harrow::hbase

@@ -17,4 +17,7 @@ using Ticket = std::unique_ptr<std::remove_pointer_t<gss_cred_id_t>, ReleaseTick
 // life has passed. Throws kDenied, with what to do.
 Ticket TakeTicket(const Login& login);
 
+// The name by which HBase knows the user. Under Kerberos that is the ticket's principal.
+std::string UserOf(const Login& login);
+
 }  // namespace harrow::hbase

@@ -1,8 +1,9 @@
-#include "load/parquet_records.h"
+#include "load/typed_records.h"
 
 #include <absl/strings/str_replace.h>
 #include <fcntl.h>
 
+#include "base/escape.h"
 #include "column/result.h"
 #include "full/lessons.h"
 #include "full/module.h"
@@ -24,37 +25,52 @@ std::string TypeNameOf(const full::Shape& shape) {
   return shape.scale == 0 ? "integer" : fmt::format("decimal({},{})", shape.precision, shape.scale);
 }
 
-// DuckDB knows the file only by a path that would mean nothing to the user.
-template <class Work>
-auto Naming(const TextFile& file, const File& bytes, Work work) {
-  try {
-    return work();
-  } catch (const Error& error) {
-    Fail(error.code(), "{}: {}", file.name(),
-         absl::StrReplaceAll(error.what(), {{bytes.ReopeningPath(), file.name()}}));
-  }
+full::ArrowRows RowsOf(ArrowArrayStream* stream) {
+  const auto check = [=](int status) {
+    if (status == 0) return;
+    const char* problem = stream->get_last_error(stream);
+    Fail(Code::kIo, "{}", Escape(problem != nullptr ? problem : "the stream has failed"));
+  };
+  return {[=](ArrowSchema* schema) { check(stream->get_schema(stream, schema)); },
+          [=](ArrowArray* batch) { check(stream->get_next(stream, batch)); }};
 }
 
 }  // namespace
 
-ParquetRecords::ParquetRecords(std::unique_ptr<TextFile> file, const InputFile& options)
-    : Records(std::move(file), options),
-      bytes_(Seekable()),
-      engine_(full::StartEngine(file_->name() + " is Parquet, which cannot be read")) {
-  if (!options.columns.empty())
-    file_->Refuse("Parquet names its own columns, so --columns is not for it");
+// DuckDB knows a file only by a path that would mean nothing to the user.
+template <class Work>
+auto TypedRecords::Naming(Work work) const {
+  try {
+    return work();
+  } catch (const Error& error) {
+    std::string problem = error.what();
+    if (bytes_) absl::StrReplaceAll({{bytes_->ReopeningPath(), file_->name()}}, &problem);
+    Fail(error.code(), "{}: {}", file_->name(), problem);
+  }
+}
+
+TypedRecords::TypedRecords(std::unique_ptr<TextFile> file, const InputFile& options)
+    : Records(std::move(file), options) {
+  const char* format = options.stream != nullptr ? "Arrow" : "Parquet";
+  if (!options.columns.empty()) {
+    file_->Refuse(fmt::format("{} names its own columns, so --columns is not for it", format));
+  }
+  engine_ = full::StartEngine(fmt::format("{} is {}, which cannot be read", file_->name(), format));
   // Its values are as they were written: none is a formula, a mark for NULL or a total.
   options_.escaped = true;
   options_.raw_formulas = true;
-  rows_ = Naming(*file_, bytes_,
-                 [&] { return engine_->ReadParquet(bytes_.ReopeningPath(), kReaderBytes); });
+  rows_ = Naming([&] {
+    return options.stream != nullptr
+               ? engine_->ReadArrow(RowsOf(options.stream), kReaderBytes)
+               : engine_->ReadParquet(bytes_.emplace(Seekable()).ReopeningPath(), kReaderBytes);
+  });
   for (const std::string& label : rows_->labels()) AddColumn(label);
   for (const full::Shape& shape : rows_->shapes()) lanes_.emplace_back(shape);
   texts_.resize(lanes_.size());
 }
 
 // Parquet is read from its end, so a pipe or a gzipped file is copied first.
-File ParquetRecords::Seekable() {
+File TypedRecords::Seekable() {
   if (options_.path != "-" && file_->IsStoredPlainly()) return File::Open(options_.path, O_RDONLY);
   File copy = File::Temporary();
   do {
@@ -64,17 +80,17 @@ File ParquetRecords::Seekable() {
   return copy;
 }
 
-std::map<std::string, pb::Schema::Field> ParquetRecords::Types() const {
+std::map<std::string, pb::Schema::Field> TypedRecords::Types() const {
   std::map<std::string, pb::Schema::Field> types;
   for (size_t i = 0; i < lanes_.size(); ++i)
     types[columns()[i]] = TypeNamed(TypeNameOf(lanes_[i].shape));
   return types;
 }
 
-bool ParquetRecords::Read(Fields& fields) {
+bool TypedRecords::Read(Fields& fields) {
   if (next_ == count_) {
     next_ = 0;
-    count_ = Naming(*file_, bytes_, [&] { return rows_->Read(lanes_); });
+    count_ = Naming([&] { return rows_->Read(lanes_); });
     if (count_ == 0) return false;
   }
   file_->CountRow();

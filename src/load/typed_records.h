@@ -6,12 +6,13 @@
 
 namespace harrow::load {
 
-// A Parquet file, which DuckDB reads. Each value becomes its text, and each column keeps its type.
-class ParquetRecords : public Records {
+// A Parquet file or an Arrow stream, which DuckDB reads. Each value becomes its text, and each
+// column keeps its type.
+class TypedRecords : public Records {
  public:
-  static bool Begins(std::string_view bytes) { return bytes.starts_with("PAR1\x15"); }
+  static bool IsParquet(std::string_view bytes) { return bytes.starts_with("PAR1\x15"); }
 
-  ParquetRecords(std::unique_ptr<TextFile> file, const InputFile& options);
+  TypedRecords(std::unique_ptr<TextFile> file, const InputFile& options);
 
   bool HasHeader() const override { return false; }
   char Separator() const override { return 0; }
@@ -19,9 +20,11 @@ class ParquetRecords : public Records {
 
  private:
   File Seekable();
+  template <class Work>
+  auto Naming(Work work) const;
   bool Read(Fields& fields) override;
 
-  File bytes_;
+  std::optional<File> bytes_;  // Of Parquet.
   std::unique_ptr<full::Engine> engine_;
   std::unique_ptr<full::LaneTable> rows_;
   std::vector<full::Lane> lanes_;
