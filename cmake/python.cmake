@@ -21,7 +21,7 @@ target_include_directories(harrow_python PRIVATE src include python)
 target_include_directories(harrow_python SYSTEM PRIVATE ${generated})
 target_compile_definitions(harrow_python PRIVATE HARROW_VERSION="${PROJECT_VERSION}")
 # Several of Debian's archives cannot go into a shared object, so it takes the shared libraries of
-# those. `make wheel` then copies them into the wheel.
+# those. scripts/make-wheel.sh then copies them into the wheel.
 target_link_libraries(harrow_python PRIVATE $<TARGET_FILE:harrow_api> fmt::fmt-header-only
   libpg_query.a libsqlite3.a libpugixml.a libzookeeper_st.a libmd.a libutf8proc.a libdeflate.a
   libsnappy.a liblz4.a z zstd re2 protobuf-lite absl_time absl_time_zone absl_civil_time absl_hash

@@ -5,11 +5,9 @@ set -euo pipefail
 
 cd "$(dirname "$0")/.."
 PATH=$PWD/build/venv/bin:$PATH
-stage=build/wheel
-rm -rf $stage build/package/*.whl
-mkdir -p $stage
-cp -r python/harrow $stage
-cmake --install build --component python --prefix $stage --strip >/dev/null
-SKBUILD_WHEEL_CMAKE=false SKBUILD_WHEEL_PLATLIB=true SKBUILD_WHEEL_PACKAGES=$stage/harrow \
-  SKBUILD_SDIST_INCLUDE="$stage/**" pip wheel -q --no-deps --no-build-isolation -w $stage/plain .
-auditwheel repair -z 1 -w build/package $stage/plain/*.whl 2>$stage/repair.log || { cat $stage/repair.log >&2; exit 1; }
+rm -rf build/wheel build/package/*.whl
+pip wheel -q --no-deps --no-build-isolation -C cmake.source-dir=cmake/prebuilt -w build/wheel .
+if ! auditwheel repair -z 1 -w build/package build/wheel/*.whl 2>build/wheel/log; then
+  cat build/wheel/log >&2
+  exit 1
+fi

@@ -43,7 +43,7 @@ def connect(
     """
     given = {"store": store, "hbase": hbase, "hfiles": hfiles}
     places = {kind: where for kind, where in given.items() if where is not None} or {
-        kind: where for kind in ("store", "hbase") if (where := os.getenv(f"HARROW_{kind.upper()}"))
+        kind: named for kind in ("store", "hbase") if (named := os.getenv(f"HARROW_{kind.upper()}"))
     }
     if len(places) > 1:
         raise errors.ProgrammingError(f"both {' and '.join(places)} are set; choose one")
@@ -70,7 +70,7 @@ def _source(data: Path | ArrowData) -> object:
         raise TypeError(f"a {type(data).__name__} is not a path, a data frame or an Arrow stream")
     # pandas would export, as a column, the row numbers that a filter has left.
     if hasattr(data, "reset_index") and hasattr(data, "index") and not any(data.index.names):
-        data = data.reset_index(drop=True)
+        return data.reset_index(drop=True).__arrow_c_stream__()
     return data.__arrow_c_stream__()
 
 

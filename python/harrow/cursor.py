@@ -17,7 +17,7 @@ class Cursor:
 
     @property
     def description(self) -> list[Column] | None:
-        return self._result and self._result.description
+        return self._result.description if self._result else None
 
     def execute(self, statement: str, params: Parameters | None = None) -> "Cursor":
         if self._run is None:

@@ -65,7 +65,7 @@ class Result:
     def stats(self) -> dict[str, Any] | None:
         """How the work ran, once the last row has been fetched."""
         names = ("paths", "rows_read", "rows_cached", "bad_cells")
-        return self._summary and {name: getattr(self._summary, name) for name in names}
+        return {name: getattr(self._summary, name) for name in names} if self._summary else None
 
     def _run(self) -> _native.Run:
         if self._kept is not None:
@@ -116,33 +116,29 @@ class Result:
         self._cursor = iter(_fail_again, None)
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        return self._run().stream()
+        return self._run().stream(False)
 
     def df(self) -> Any:
         """A pandas DataFrame."""
         return frame_of(self.columns, self.types, self._batches())
 
-    def _import(self, make: Callable[[Any], Any]) -> Any:
+    def _whole(self) -> "_Stream":
         run = self._run()
-        try:
-            return make(_Stream(run))
-        except Exception:
-            run.next()  # If the fault is Harrow's, this raises it with its own class.
-            raise
-        finally:
-            self._finish(run)
+        stream = _Stream(run.stream(True))
+        self._finish(run)
+        return stream
 
     def arrow(self) -> Any:
         """A pyarrow Table."""
         import pyarrow
 
-        return self._import(pyarrow.table)
+        return pyarrow.table(self._whole())
 
     def pl(self) -> Any:
         """A Polars DataFrame."""
         import polars
 
-        return self._import(polars.DataFrame)
+        return polars.DataFrame(self._whole())
 
     def __repr__(self) -> str:
         shown = 20
@@ -159,10 +155,10 @@ class Result:
 
 @dataclass
 class _Stream:
-    run: _native.Run
+    capsule: object
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        return self.run.stream()
+        return self.capsule
 
 
 def _fail_again() -> Row:

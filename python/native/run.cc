@@ -1,6 +1,7 @@
 #include "native/run.h"
 
 #include <cerrno>
+#include <deque>
 
 #include "native/values.h"
 
@@ -13,6 +14,20 @@ constexpr const char* kStreamName = "arrow_array_stream";
 struct Stream {
   std::shared_ptr<Run> run;
   std::string error = {};
+  std::deque<ArrowArray> ready = {};  // Read ahead.
+
+  ~Stream() {
+    for (ArrowArray& batch : ready) batch.release(&batch);
+  }
+
+  void Next(QueryResult& result, ArrowArray* batch) {
+    if (ready.empty()) {
+      result.Next(batch);
+    } else {
+      *batch = ready.front();
+      ready.pop_front();
+    }
+  }
 
   static Stream& Of(ArrowArrayStream* stream) {
     return *static_cast<Stream*>(stream->private_data);
@@ -35,20 +50,27 @@ struct Stream {
   }
 };
 
-nb::capsule ExportStream(const std::shared_ptr<Run>& run) {
+// With `whole`, all is read first. A failure is then raised here, and not by the stream's reader.
+nb::capsule ExportStream(Run& run, bool whole) {
+  auto state = std::make_unique<Stream>(run.shared_from_this());
+  if (whole) {
+    run.Read([&](QueryResult& result) {
+      for (ArrowArray batch; result.Next(&batch);) state->ready.push_back(batch);
+    });
+  }
   auto* stream = new ArrowArrayStream{
       [](ArrowArrayStream* self, ArrowSchema* schema) {
         return Stream::Of(self).Attempt([&](QueryResult& result) { result.ExportSchema(schema); });
       },
       [](ArrowArrayStream* self, ArrowArray* batch) {
-        return Stream::Of(self).Attempt([&](QueryResult& result) { result.Next(batch); });
+        return Stream::Of(self).Attempt([&](QueryResult& result) { Stream::Of(self).Next(result, batch); });
       },
       [](ArrowArrayStream* self) { return Stream::Of(self).error.c_str(); },
       [](ArrowArrayStream* self) {
         delete &Stream::Of(self);
         self->release = nullptr;
       },
-      new Stream{run}};
+      state.release()};
   return {stream, kStreamName, [](void* pointer) noexcept {
             const std::unique_ptr<ArrowArrayStream> left(static_cast<ArrowArrayStream*>(pointer));
             if (left->release != nullptr) left->release(left.get());
@@ -107,7 +129,7 @@ void AddResult(nb::module_& module) {
   nb::class_<Run>(module, "Run")
       .def("columns", ColumnsOf)
       .def("next", NextBatch)
-      .def("stream", [](Run& run) { return ExportStream(run.shared_from_this()); })
+      .def("stream", ExportStream)
       .def("summary", SummaryOf);
 }
 

@@ -34,7 +34,15 @@ class Deadline {
     return later;
   }
 
-  bool can_pass() const { return stops_[0] != nullptr || at_ != Clock::time_point::max(); }
+  // The same, but it passes no later than that.
+  Deadline AtMost(Clock::duration from_now) const {
+    Deadline sooner = *this;
+    sooner.at_ = std::min(at_, Clock::now() + from_now);
+    return sooner;
+  }
+
+  bool can_stop() const { return stops_[0] != nullptr; }
+  bool can_pass() const { return can_stop() || at_ != Clock::time_point::max(); }
   bool passed() const { return stopped() || Clock::now() >= at_; }
   std::string_view cause() const {
     return stopped() ? "interrupted" : "the time given by --timeout has run out";

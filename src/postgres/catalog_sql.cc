@@ -108,6 +108,11 @@ class Translator {
     if (NameAt(at + 1) == "::" && Among(NameAt(at + 2), {"regclass", "regnamespace", "regtype"})) {
       return fmt::format("{}({})", Prefixed("to_" + NameAt(at_ += 2)), constant);
     }
+    const bool array = NameAt(at + 1) == "::" && NameAt(at + 3) == "[";
+    if ((array || Among(NameAt(at - 2), {"any", "all"})) && constant.starts_with("'{") &&
+        constant.ends_with("}'")) {
+      return "CAST('[" + constant.substr(2, constant.size() - 4) + "]' AS TEXT[])";
+    }
     // PostgreSQL's patterns have this escape unless they name another.
     const bool pattern =
         Among(NameAt(at - 1), {"like", "ilike"}) && !Among(NameAt(at + 1), {"escape", "::", "||"});

@@ -2,6 +2,7 @@
 
 #include <absl/strings/escaping.h>
 #include <absl/strings/str_replace.h>
+#include <re2/re2.h>
 
 #include "api/running.h"
 #include "client/listing.h"
@@ -27,12 +28,21 @@ std::optional<std::string> StandardString(const std::vector<sql::Token>& tokens,
   return fmt::format(" E'{}'", absl::StrReplaceAll(token.value, {{"\\", "\\\\"}, {"'", "''"}}));
 }
 
+// A driver that puts parameters into the text may quote them all.
+std::optional<std::string> QuotedCount(const std::vector<sql::Token>& tokens, size_t at) {
+  const sql::Token& token = tokens[at];
+  const bool count = at > 0 && sql::Among(tokens[at - 1].Word(), {"limit", "offset"}) &&
+                     token.source.starts_with('\'') && RE2::FullMatch(token.value, R"(\d+)");
+  return count ? std::optional(" " + token.value + " ") : std::nullopt;
+}
+
 // Calls `work` with the statement as Harrow is to read it, and with its parameters.
 template <class Work>
 auto InHarrowsTerms(const std::string& sql, std::span<const api::Parameter> parameters, Work work) {
   api::EditedSql edited(sql);
   try {
     edited.Edit(StandardString);
+    edited.Edit(QuotedCount);
     const std::vector<Datum> values = edited.Bind(parameters);
     return work(edited.text(), values);
   } catch (const sql::ErrorAt& error) {

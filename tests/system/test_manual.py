@@ -1,8 +1,9 @@
-"""Runs each `sh` block of the manual. A `text` block just below one is what it prints."""
+"""Runs each `sh` and `python` block of the manual. A `text` block just below one is what it prints."""
 
 import os
 import re
 import subprocess
+import sys
 
 import pytest
 
@@ -69,6 +70,17 @@ def test_the_commands_of_a_page(hbase, tmp_path, name):
     assert done.returncode == 0, done.stderr
     for (commands, expected), printed in zip(blocks, done.stdout.split(END + "\n"), strict=False):
         assert expected in ("", printed), commands
+
+
+@pytest.mark.parametrize("name", sorted(name for name in PAGES if "```python" in PAGES[name]))
+def test_the_python_of_a_page(tmp_path, name):
+    prepare("python.md", tmp_path)
+    blocks = re.findall(
+        r"```python\n(.*?)```\n(?:\n```text\n([^$].*?)```)?", PAGES[name], re.DOTALL
+    )
+    script = "".join(f"{code}print('{END}')\n" for code, _ in blocks)
+    printed = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
+    assert printed == "".join(f"{expected}{END}\n" for _, expected in blocks)
 
 
 @pytest.mark.parametrize("name", sorted(PAGES))

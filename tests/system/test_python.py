@@ -84,10 +84,11 @@ def test_a_result_is_read_in_parts(db):
 
 def test_an_error_in_a_later_row_is_never_taken_for_the_end(tmp_path):
     with harrow.connect(tmp_path) as db:
-        db.load("t", pyarrow.table({"v": [*["1"] * 3 * ROWS, "x"]}))
-        result = db.sql("SELECT CAST(v AS integer), repeat(v, 100) FROM t")
+        db.load("t", pyarrow.table({"v": ["text"] * 2 * ROWS}))
+        db.put("t", "last", {"d:v": b"\xff"})
+        result = db.sql("SELECT v FROM t")
         for read in (result.fetchall, result.df, result.arrow, result.pl):
-            with pytest.raises(harrow.DataError, match="'x'"):
+            with pytest.raises(harrow.DataError, match="is not UTF-8"):
                 read()
         with pytest.raises(harrow.InterfaceError):
             result.fetchall()

@@ -170,7 +170,7 @@ def test_cancel_stops_the_work_on_the_region_server(hbase, table, tmp_path):
             assert stranger.recv(1) == b""
         assert (running.done(), alive(worker)) == (False, True)
         db.cancel_safe()
-        assert isinstance(running.exception(), errors.QueryCanceled)
+        assert isinstance(running.exception(45), errors.QueryCanceled)
         wait_for(lambda: not alive(worker))
         assert db.execute(pool.sql).fetchall() == [(1000,)]
 

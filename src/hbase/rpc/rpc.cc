@@ -38,7 +38,7 @@ Channel Rpc::Connect(const Route& route, Deadline deadline) const {
   std::exception_ptr first;  // Of the principal that the server most likely has.
   for (const std::string& principal : principals) {
     try {
-      return {Socket(route.first, Deadline(deadline_.Left(kConnectTimeout))), route.second, login_,
+      return {Socket(route.first, deadline_.AtMost(kConnectTimeout)), route.second, login_,
               principal, deadline};
     } catch (const Error& error) {
       if (error.code() != Code::kDenied) throw;
@@ -57,7 +57,7 @@ Channel Rpc::TakeConnection(const Route& route, Deadline deadline) {
 
 Answer Rpc::Exchange(const Target& target, const google::protobuf::MessageLite& argument) {
   const std::chrono::milliseconds timeout = deadline_.Left(target.timeout);
-  const Deadline deadline(timeout);
+  const Deadline deadline = deadline_.AtMost(target.timeout);
   pb::CallHeader header;
   header.set_id(++last_call_id_ & INT32_MAX);
   header.set_method(std::string(target.method));

@@ -23,8 +23,12 @@ std::string ErrorText(int number) { return std::generic_category().message(numbe
 
 bool Ready(const File& socket, int16_t events, Deadline deadline) {
   pollfd waiting{socket.descriptor(), events, 0};
-  const auto left_ms = static_cast<int>(deadline.Left(std::chrono::hours(24)).count());
-  return TEMP_FAILURE_RETRY(poll(&waiting, 1, left_ms)) > 0;
+  // Nothing wakes it when the user cancels, so it looks now and then.
+  const std::chrono::milliseconds interval(deadline.can_stop() ? 50 : 60'000);
+  while (poll(&waiting, 1, static_cast<int>(deadline.Left(interval).count())) <= 0) {
+    if (deadline.passed()) return false;
+  }
+  return true;
 }
 
 // Returns 0 or an errno.
