@@ -63,7 +63,8 @@ nb::capsule ExportStream(Run& run, bool whole) {
         return Stream::Of(self).Attempt([&](QueryResult& result) { result.ExportSchema(schema); });
       },
       [](ArrowArrayStream* self, ArrowArray* batch) {
-        return Stream::Of(self).Attempt([&](QueryResult& result) { Stream::Of(self).Next(result, batch); });
+        return Stream::Of(self).Attempt(
+            [&](QueryResult& result) { Stream::Of(self).Next(result, batch); });
       },
       [](ArrowArrayStream* self) { return Stream::Of(self).error.c_str(); },
       [](ArrowArrayStream* self) {

@@ -135,6 +135,7 @@ constexpr auto kObjects = std::to_array<CatalogObject>({
     {"user", "() AS 'harrow'", true},
     {"current_schema", "() AS 'default'"},
     {"current_schemas", "(implicit) AS if(implicit, ['pg_catalog', 'default'], ['default'])"},
+    {"pg_backend_pid", "() AS @current_setting('backend_pid')::BIGINT"},
     {"pg_is_in_recovery", "() AS false"},
     {"pg_my_temp_schema", "() AS 0"},
     {"pg_encoding_to_char", "(a) AS 'UTF8'"},

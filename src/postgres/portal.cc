@@ -1,48 +1,20 @@
 #include "postgres/portal.h"
 
-#include <absl/strings/escaping.h>
-#include <absl/strings/str_replace.h>
-#include <re2/re2.h>
-
 #include "api/running.h"
 #include "client/listing.h"
 #include "full/statement.h"
 #include "postgres/catalog.h"
+#include "postgres/constants.h"
 
 namespace harrow::postgres {
 namespace {
-
-// Harrow may read \xNN in a plain string as a byte. Drivers quote their users' text that way, so
-// here it is text, unless it is cast to bytea.
-std::optional<std::string> StandardString(const std::vector<sql::Token>& tokens, size_t at) {
-  const sql::Token& token = tokens[at];
-  if (token.kind != sql::Token::Kind::kString || token.value.find('\\') == std::string::npos)
-    return {};
-  const auto word = [&](size_t i) { return i < tokens.size() ? tokens[i].Word() : ""; };
-  const bool bytea = word(at - 1) == "bytea" ||
-                     (sql::Among(word(at + 1), {"::", "as"}) && word(at + 2) == "bytea");
-  if (bytea && !sql::Among(token.source.substr(0, 1), {"x", "X"})) {
-    return fmt::format(" x'{}'", absl::BytesToHexString(ReadBytea(token.value)));
-  }
-  if (!token.HasTwoReadings()) return {};
-  return fmt::format(" E'{}'", absl::StrReplaceAll(token.value, {{"\\", "\\\\"}, {"'", "''"}}));
-}
-
-// A driver that puts parameters into the text may quote them all.
-std::optional<std::string> QuotedCount(const std::vector<sql::Token>& tokens, size_t at) {
-  const sql::Token& token = tokens[at];
-  const bool count = at > 0 && sql::Among(tokens[at - 1].Word(), {"limit", "offset"}) &&
-                     token.source.starts_with('\'') && RE2::FullMatch(token.value, R"(\d+)");
-  return count ? std::optional(" " + token.value + " ") : std::nullopt;
-}
 
 // Calls `work` with the statement as Harrow is to read it, and with its parameters.
 template <class Work>
 auto InHarrowsTerms(const std::string& sql, std::span<const api::Parameter> parameters, Work work) {
   api::EditedSql edited(sql);
   try {
-    edited.Edit(StandardString);
-    edited.Edit(QuotedCount);
+    edited.Edit(RespellConstant);
     const std::vector<Datum> values = edited.Bind(parameters);
     return work(edited.text(), values);
   } catch (const sql::ErrorAt& error) {

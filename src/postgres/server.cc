@@ -134,7 +134,7 @@ void Server::Converse(Connection& connection) {
       Refuse(state::kTooManyConnections, "the server has its --max-connections of {}",
              options_.max_connections);
     }
-    Settings settings;
+    Settings settings(connection.key.session);
     settings.Start(std::get<Startup>(wish).parameters);
     channel.Send('K', BigBytes<uint32_t>(connection.key.session) +
                           BigBytes<uint32_t>(connection.key.secret));

@@ -25,6 +25,7 @@ struct Known {
 const std::vector<Known>& AllKnown() {
   static const std::vector<Known> kKnown = {
       {"application_name", "", ".*", false, true},
+      {"backend_pid", "0"},
       {"bytea_output", "hex", "hex", true},
       {"client_encoding", "UTF8", "utf-?8|unicode|sql_ascii", true, true},
       {"client_min_messages", "notice", R"(\w+)"},
@@ -67,8 +68,9 @@ const Known& KnownAs(const std::string& name) {
 
 }  // namespace
 
-Settings::Settings() {
+Settings::Settings(uint32_t session) {
   for (const Known& known : AllKnown()) values_[known.name] = known.value;
+  values_["backend_pid"] = std::to_string(session);
   defaults_ = values_;
 }
 

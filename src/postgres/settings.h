@@ -14,7 +14,7 @@ inline constexpr const char* kDatabase = "harrow";
 // A value that would change answers, and that Harrow would not obey, is refused.
 class Settings {
  public:
-  Settings();
+  explicit Settings(uint32_t session = 0);
 
   // What a client sends as it connects. These become what RESET goes back to.
   void Start(const std::map<std::string, std::string>& parameters);

@@ -217,10 +217,38 @@ class FormRewriter {
   std::vector<Level> levels_ = {{}};
 };
 
+// Tools write a column as namespace.table.column where FROM has namespace.table. Elsewhere three
+// parts are table.family.qualifier, so the namespace goes.
+std::vector<Token> WithoutNamespaces(std::vector<Token> tokens) {
+  const auto dot_at = [&](size_t i) { return i < tokens.size() && tokens[i].Is("."); };
+  const auto starts_name = [&](size_t i) {
+    return !dot_at(i - 1) && dot_at(i + 1) && i + 2 < tokens.size();
+  };
+  std::set<std::pair<std::string, std::string>> tables;
+  std::vector<bool> in_from = {false};  // For each bracket that is open.
+  for (size_t i = 1; i < tokens.size(); ++i) {
+    const std::string before = tokens[i - 1].Word();
+    if (before == "(") in_from.push_back(false);
+    if (before == ")" && in_from.size() > 1) in_from.pop_back();
+    if (Among(before, {"from", "select", "where", "by"})) in_from.back() = before == "from";
+    const bool source = in_from.back() && Among(before, {"from", "join", ","});
+    if (source && starts_name(i) && !dot_at(i + 3))
+      tables.emplace(tokens[i].value, tokens[i + 2].value);
+  }
+  if (tables.empty()) return tokens;
+  std::vector<Token> kept;
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    if (starts_name(i) && dot_at(i + 3) && tables.contains({tokens[i].value, tokens[i + 2].value}))
+      i += 2;
+    kept.push_back(tokens[i]);
+  }
+  return kept;
+}
+
 }  // namespace
 
 std::vector<Token> RewriteDialectForms(std::vector<Token> tokens) {
-  return FormRewriter(std::move(tokens)).Run();
+  return FormRewriter(WithoutNamespaces(std::move(tokens))).Run();
 }
 
 }  // namespace harrow::sql

@@ -23,7 +23,8 @@ Term Shift(Program& program, const Term& time, const Term& interval, bool back) 
 Term CalculateTime(Program& program, E::Op op, Term a, Term b) {
   if (op != E::SUBTRACT && (IsInterval(a.type) || IsDated(b.type))) std::swap(a, b);
   if (op == E::MULTIPLY && IsInterval(b.type)) {
-    const Term factor = program.Convert(a, Type::kExact);
+    const Term factor =
+        a.type == Type::kReal ? program.Call("_exact", {a}) : program.Convert(a, Type::kExact);
     const bool whole = factor.Holds<Decimal>() != nullptr && factor.Holds<Decimal>()->scale == 0;
     return program.Apply(op, b.type == Type::kDays && !whole ? Type::kSpan : b.type, {factor, b});
   }

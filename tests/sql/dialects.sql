@@ -10,6 +10,10 @@ SELECT CAST(at AT TIME ZONE 'Asia/Shanghai' AS DATE), sum(v) FROM visits GROUP B
 2024-01-05,2
 2024-01-06,5
 
+SELECT day + INTERVAL '5 minutes' * floor(v / 2) FROM visits WHERE v = 4
+----
+2024-01-15 00:10:00
+
 SELECT to_date(from_utc_timestamp(at, 'GMT+8')), date(convert_tz(at, '+00:00', 'asia/shanghai')), sum(v)
 FROM visits GROUP BY 1, 2
 ----

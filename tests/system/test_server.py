@@ -70,6 +70,14 @@ def test_the_offset_of_a_parameter_counts_only_for_an_instant(db, source):
     assert db.execute("SELECT %s", times[:1]).fetchall() == [(times[0],)]
 
 
+def test_what_a_dashboard_writes(db):
+    sql = """SELECT to_char(seen, 'YYYY-MM-DD"T"HH24:MI:SS.US'), 'YYYY' FROM "default".served
+             WHERE "default".served.seen >= to_timestamp('2026-01-01 00', 'YYYY-MM-DD HH24')
+             AND day < to_date('2026-01-01', 'YYYY-MM-DD') LIMIT '1'"""
+    assert db.execute(sql).fetchall() == [("9999-12-31T23:59:59.999999", "YYYY")]
+    assert db.execute("SELECT pg_backend_pid()").fetchone() == (db.info.backend_pid,)
+
+
 def test_text_with_a_zero_byte_is_never_cut(host, db, table):
     host.create(table, "d")
     host.harrow("put", table, "a\\x00b", "d:v", 1)
