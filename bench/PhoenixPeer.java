@@ -75,14 +75,8 @@ final class PhoenixPeer implements AutoCloseable {
 
   /** The rows as CSV, with no header and no quotes. */
   String query(String sql) throws SQLException {
-    return query(sql, 0);
-  }
-
-  /** The same, within that many seconds. 0: any time. */
-  String query(String sql, int seconds) throws SQLException {
     StringBuilder text = new StringBuilder();
     try (Statement statement = connection.createStatement()) {
-      statement.setQueryTimeout(seconds);
       ResultSet rows = statement.executeQuery(sql);
       int columns = rows.getMetaData().getColumnCount();
       while (rows.next()) {

@@ -2,7 +2,6 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
@@ -11,8 +10,6 @@ import java.util.function.IntFunction;
  * TPC-H: Harrow on a cell of text for each field, against DuckDB and Phoenix on their own tables.
  */
 final class TpchBench {
-  private static final int PHOENIX_SECONDS = 90;
-
   private TpchBench() {}
 
   static void run(Rig rig) throws Throwable {
@@ -29,50 +26,10 @@ final class TpchBench {
       String[] queries = Files.readString(Path.of("tests/system/tpch.sql")).split(";");
       race(rig, phoenix, "TPC-H Q1", turn -> queries[0].replace("'90'", "'" + (90 + turn) + "'"));
       race(rig, phoenix, "TPC-H Q6", turn -> queries[1].replace("< 24", "< " + (24 + turn)));
-      allOnPhoenix(rig, phoenix);
+      TpchOnPhoenix.run(rig);
       for (TpchTable table : tables) {
         table.drop(phoenix);
       }
-    }
-  }
-
-  /** For each query, tpch.py has left Harrow's time, the text for Phoenix, and the answer. */
-  private static void allOnPhoenix(Rig rig, PhoenixPeer phoenix) throws Exception {
-    System.out.printf("%nTPC-H on Phoenix, against Harrow connected%n");
-    List<Double> ratios = new ArrayList<>();
-    for (int number = 1; number <= 22; number++) {
-      String[] parts = Files.readString(TpchTable.folder(rig).resolve(number + ".txt")).split("\f");
-      try {
-        double best = Double.MAX_VALUE;
-        // A quick query is run twice, in case the first run has only warmed it.
-        for (int turn = 0; turn == 0 || (turn == 1 && best < 10); turn++) {
-          long start = System.nanoTime();
-          String answer = phoenix.query(parts[1], PHOENIX_SECONDS);
-          best = Math.min(best, Race.secondsSince(start));
-          checkAlike(answer, parts[2]);
-        }
-        ratios.add(best / Double.parseDouble(parts[0]));
-        System.out.printf("  Q%-2d %8.2f s  %6.1fx%n", number, best, ratios.get(ratios.size() - 1));
-      } catch (SQLException | RuntimeException e) {
-        System.out.printf("  Q%-2d no answer: %.120s%n", number, e.toString().replace('\n', ' '));
-      }
-    }
-    System.out.printf("  %d finished, %.1fx as a geometric mean%n", ratios.size(),
-        Math.exp(ratios.stream().mapToDouble(Math::log).average().orElseThrow()));
-  }
-
-  /** Phoenix cuts a quotient to four places. */
-  private static void checkAlike(String answer, String expected) {
-    String[] theirs = answer.split("[,\n]");
-    String[] right = expected.split("[,\n]");
-    boolean alike = theirs.length == right.length;
-    for (int i = 0; alike && i < right.length; i++) {
-      boolean number = right[i].matches("-?[\\d.]+") && theirs[i].matches("-?[\\d.E+]+");
-      alike = number ? Math.abs(Double.parseDouble(theirs[i]) - Double.parseDouble(right[i])) < 0.01
-                     : theirs[i].equals(right[i]);
-    }
-    if (!alike) {
-      throw new IllegalStateException(String.format("a wrong one, %.80s", answer));
     }
   }
 
