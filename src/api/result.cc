@@ -63,7 +63,8 @@ bool QueryResult::Next(ArrowArray* out) {
   schema();
   *out = {};
   running_->Read([&] {
-    if (auto batch = running_->batches.value().Next()) arrow::Export(std::move(*batch), out);
+    if (auto batch = running_->batches.value().Next())
+      arrow::Export(std::move(*batch), running_->slabs, out);
   });
   return out->release != nullptr;
 }

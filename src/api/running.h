@@ -2,6 +2,7 @@
 
 #include "api/state.h"
 #include "arrow/record_batches.h"
+#include "arrow/slabs.h"
 
 namespace harrow::api {
 
@@ -22,6 +23,7 @@ struct Running {
   Lease lease;
   std::unique_ptr<ResultStream> stream;
   std::optional<arrow::RecordBatches> batches;
+  arrow::Slabs slabs;
   std::exception_ptr failure;
 };
 

@@ -10,7 +10,8 @@ template <class Node>
 struct Owner {
   std::string format;
   std::string name;
-  Array array;
+  size_t null_count = 0;
+  std::vector<std::shared_ptr<const uint8_t>> memory;
   std::vector<const void*> buffers;
   std::deque<Node> children;
   std::vector<Node*> pointers;
@@ -52,9 +53,9 @@ void ExportNode(std::unique_ptr<Owner<ArrowSchema>> owner, int64_t flags, ArrowS
 }
 
 void ExportNode(std::unique_ptr<Owner<ArrowArray>> owner, size_t length, ArrowArray* out) {
-  for (const auto& buffer : owner->array.buffers) owner->buffers.push_back(buffer.data());
+  for (const auto& buffer : owner->memory) owner->buffers.push_back(buffer.get());
   *out = {.length = static_cast<int64_t>(length),
-          .null_count = static_cast<int64_t>(owner->array.null_count),
+          .null_count = static_cast<int64_t>(owner->null_count),
           .n_buffers = std::ssize(owner->buffers),
           .buffers = owner->buffers.data()};
   Owner<ArrowArray>::HandOver(std::move(owner), out);
@@ -74,12 +75,13 @@ void Export(std::span<const ResultColumn> schema, ArrowSchema* out) {
   ExportNode(std::move(all), 0, out);
 }
 
-void Export(RecordBatch batch, ArrowArray* out) {
+void Export(RecordBatch batch, Slabs& slabs, ArrowArray* out) {
   auto all = std::make_unique<Owner<ArrowArray>>();
-  all->array.buffers.resize(1);  // No row is NULL as a whole, so its bitmap is empty.
+  all->memory.resize(1);  // No row is NULL as a whole, so its bitmap is empty.
   for (Array& column : batch.columns) {
     auto one = std::make_unique<Owner<ArrowArray>>();
-    one->array = std::move(column);
+    one->null_count = column.null_count;
+    for (auto& buffer : column.buffers) one->memory.push_back(slabs.Keep(std::move(buffer)));
     ExportNode(std::move(one), batch.length, all->AddChild());
   }
   ExportNode(std::move(all), batch.length, out);

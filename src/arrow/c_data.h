@@ -5,10 +5,11 @@
 #include <span>
 
 #include "arrow/record_batches.h"
+#include "arrow/slabs.h"
 
 namespace harrow::arrow {
 
 void Export(std::span<const ResultColumn> schema, ArrowSchema* out);
-void Export(RecordBatch batch, ArrowArray* out);
+void Export(RecordBatch batch, Slabs& slabs, ArrowArray* out);
 
 }  // namespace harrow::arrow

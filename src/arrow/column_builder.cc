@@ -4,6 +4,8 @@
 #include "base/calendar.h"
 #include "base/escape.h"
 #include "base/utf8.h"
+#include "column/simd.h"
+#include "column/wire_form.h"
 
 namespace harrow::arrow {
 namespace {
@@ -37,7 +39,11 @@ size_t ColumnBuilder::AppendBits(size_t buffer, const bool* bits, Rows rows) {
   array_.buffers[buffer].resize((length_ + rows.size() + 7) / 8);
   uint8_t* bitmap = array_.buffers[buffer].data();
   size_t set = 0;
-  for (size_t i = 0, at = length_; i < rows.size(); ++i, ++at) {
+  if (length_ % 8 == 0 && simd::Chosen().count_true(bits, EndOf(rows)) == EndOf(rows)) {
+    set = rows.size() / 8 * 8;
+    std::fill_n(bitmap + length_ / 8, set / 8, UINT8_MAX);
+  }
+  for (size_t i = set, at = length_ + set; i < rows.size(); ++i, ++at) {
     const unsigned bit = bits[rows[i]] ? 1 : 0;
     bitmap[at / 8] |= bit << (at % 8);
     set += bit;
@@ -60,14 +66,13 @@ void ColumnBuilder::AppendText(const Vector& vector, Rows rows) {
 
   // If none starts inside a character, they are all UTF-8 when they are so together.
   char* const first = Extend<char>(kText, end - start);
-  char* at = first;
-  bool whole = true;
-  for (const uint16_t row : rows) {
-    if (!valid[row] || values[row].empty()) continue;
-    whole &= (values[row][0] & 0xC0) != 0x80;
-    at = CopyBytes(at, values[row]);
-  }
-  if (column_.type == ColumnType::kBytes || (whole && IsUtf8({first, end - start}))) {
+  JoinText(vector, rows, first);
+  const std::string_view all(first, end - start);
+  const auto starts_inside = [&](uint16_t row) {
+    return valid[row] && !values[row].empty() && (values[row][0] & 0xC0) == 0x80;
+  };
+  if (column_.type == ColumnType::kBytes ||
+      (std::ranges::none_of(rows, starts_inside) && IsUtf8(all))) {
     return;
   }
   const auto bad =
@@ -124,7 +129,7 @@ void ColumnBuilder::Append(const Vector& vector, Rows rows) {
   if (vector.type() == pb::TEXT) {
     AppendText(vector, rows);
   } else if (vector.type() == pb::BOOLEAN) {
-    PerRow<bool> truths;
+    PerRow<bool> truths{};
     for (const uint16_t row : rows) truths[row] = valid[row] && vector.values<bool>()[row];
     AppendBits(kValues, truths.data(), rows);
   } else if (vector.type() == pb::DOUBLE) {

@@ -11,6 +11,7 @@ namespace {
 
 // Any other form is its pb::Type.
 constexpr uint8_t kNarrowForm = 4;
+constexpr uint8_t kCodedForm = 5;
 
 [[noreturn]] void FailBatch() { Fail(Code::kCorrupt, "a reply does not fit the query"); }
 
@@ -80,10 +81,34 @@ size_t AppendText(const Vector& column, Rows rows, size_t before, std::string& o
   Allowance::CheckText(before + size);
   Pack(
       rows, valid, out, [text](uint16_t row) { return text[row].size(); }, 0);
-  char* at = Extend(out, size);
-  for (const uint16_t row : rows) {
-    if (valid[row]) at = CopyBytes(at, text[row]);
+  JoinText(column, rows, Extend(out, size));
+  return size;
+}
+
+bool IsWorthCoding(const Vector& column, Rows rows) {
+  return column.type() == pb::TEXT && column.dictionary() != nullptr &&
+         column.dictionary()->size * 4 <= rows.size();
+}
+
+// Only the entries that those rows use are sent: the others may be of rows that must not be seen.
+// Returns the size that the rows' text would have.
+size_t AppendCoded(const Vector& column, Rows rows, size_t before, std::string& out) {
+  const Dictionary& dictionary = *column.dictionary();
+  PerRow<uint16_t> uses{};
+  for (const uint16_t row : rows) ++uses[dictionary.codes[row]];
+  PerRow<uint16_t> used;
+  PerRow<uint16_t> places;
+  uint16_t count = 0;
+  size_t size = 0;
+  for (size_t code = 0; code < dictionary.size; ++code) {
+    if (uses[code] == 0 || !dictionary.entries->valid()[code]) continue;
+    size += uses[code] * dictionary.entries->values<std::string_view>()[code].size();
+    used[places[code] = count++] = code;
   }
+  Allowance::CheckText(before + size);
+  AppendVarint(out, count);
+  if (count > 0) AppendText(*dictionary.entries, {used.data(), count}, 0, out);
+  Pack(rows, column.valid(), out, [&](uint16_t row) { return places[dictionary.codes[row]]; });
   return size;
 }
 
@@ -129,6 +154,18 @@ void ReadValues(ByteReader& in, size_t count, std::string_view* text) {
   for (size_t row = 0; row < count; at += sizes[row++]) text[row] = {at, sizes[row]};
 }
 
+void ReadCoded(ByteReader& in, size_t count, Vector& out) {
+  const Slots<std::string_view> slots = out.Write<std::string_view>();
+  ReadValidity(in, count, slots.valid);
+  const size_t size = in.Varint();
+  if (size > kBatchRows) FailBatch();
+  PerRow<std::string_view> entries;
+  if (size > 0) ReadValues(in, size, entries.data());
+  Unpack(in, count, [&](size_t row, int64_t it) {
+    slots.values[row] = entries[static_cast<uint64_t>(it) % kBatchRows];
+  });
+}
+
 void ReadValues(ByteReader& in, size_t count, Decimal* wide) {
   Unpack(in, count, [wide](size_t row, int64_t it) { wide[row].scale = CheckedScale(it); });
   Unpack(in, count,
@@ -146,15 +183,36 @@ void ReadValues(ByteReader& in, size_t count, bool* truths) {
 
 }  // namespace
 
+void JoinText(const Vector& column, Rows rows, char* out) {
+  const bool* valid = column.valid();
+  const auto* text = column.values<std::string_view>();
+  // Values often lie end to end already, and are then copied in one go.
+  std::string_view run;
+  for (const uint16_t row : rows) {
+    if (!valid[row]) continue;
+    if (text[row].data() == run.data() + run.size()) {
+      run = {run.data(), run.size() + text[row].size()};
+    } else {
+      out = CopyBytes(out, std::exchange(run, text[row]));
+    }
+  }
+  CopyBytes(out, run);
+}
+
 void AppendBatch(Columns columns, Rows rows, std::string& out) {
   if (rows.empty()) return;
   AppendVarint(out, rows.size());
   AppendVarint(out, columns.size());
   size_t text_bytes = 0;
   for (const Vector* column : columns) {
-    out += static_cast<char>(column->narrow() != nullptr ? kNarrowForm : int{column->type()});
+    const bool coded = IsWorthCoding(*column, rows);
+    out += static_cast<char>(coded                         ? kCodedForm
+                             : column->narrow() != nullptr ? kNarrowForm
+                                                           : int{column->type()});
     AppendValidity(column->valid(), rows, out);
-    if (column->type() == pb::TEXT) {
+    if (coded) {
+      text_bytes += AppendCoded(*column, rows, text_bytes, out);
+    } else if (column->type() == pb::TEXT) {
       text_bytes += AppendText(*column, rows, text_bytes, out);
     } else {
       AppendNumbers(*column, rows, out);
@@ -167,9 +225,12 @@ size_t ReadBatch(ByteReader& in, std::span<Vector> out) {
   if (count == 0 || count > kBatchRows || in.Varint() != out.size()) FailBatch();
   for (Vector& column : out) {
     const uint8_t form = in.Byte();
-    if ((form == kNarrowForm ? int{pb::DECIMAL} : form) != column.type()) FailBatch();
-    if (form == kNarrowForm) {
-      ReadNarrow(in, count, column);
+    if ((form == kNarrowForm  ? int{pb::DECIMAL}
+         : form == kCodedForm ? int{pb::TEXT}
+                              : form) != column.type())
+      FailBatch();
+    if (form == kNarrowForm || form == kCodedForm) {
+      form == kNarrowForm ? ReadNarrow(in, count, column) : ReadCoded(in, count, column);
       continue;
     }
     WithType(column.type(), [&]<class T>(T) {

@@ -5,6 +5,7 @@
 //
 //   form     values
 //   text     the sizes, packed; then all the bytes
+//   coded    varint n; n values as for text; each row's place among them, packed
 //   boolean  packed
 //   narrow   u8 scale; the units, packed
 //   wide     the scales, the low halves of the units, and their high halves, each packed
@@ -26,6 +27,9 @@ namespace harrow {
 
 // Appends those rows, unless there are none. Throws TooMuchText.
 void AppendBatch(Columns columns, Rows rows, std::string& out);
+
+// Copies the text of those rows end to end.
+void JoinText(const Vector& column, Rows rows, char* out);
 
 // Reads the next batch into the first rows of `out`, and returns how many. Their text points into
 // the reader's bytes. Throws kCorrupt if the columns are not of those types.

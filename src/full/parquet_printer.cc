@@ -16,9 +16,11 @@ ParquetPrinter::ParquetPrinter(size_t memory_bytes)
 void ParquetPrinter::Pour(ResultStream& result) {
   if (result.fields().empty()) return;
   arrow::RecordBatches batches(result);
+  arrow::Slabs slabs;
   const ArrowRows rows{[&](ArrowSchema* out) { arrow::Export(batches.schema(), out); },
                        [&](ArrowArray* out) {
-                         if (auto batch = batches.Next()) arrow::Export(std::move(*batch), out);
+                         if (auto batch = batches.Next())
+                           arrow::Export(std::move(*batch), slabs, out);
                        }};
   const File whole = File::Temporary();
   engine_->WriteParquet(rows, whole.ReopeningPath(), memory_bytes_ / 2);

@@ -168,9 +168,11 @@ harrow::pb::Reply RemoteTable::CallJava(const Shard& shard, const harrow::pb::Re
   const std::string& name = request.method().name();
   harrow::pb::Reply reply;
   if (!Tolerate("UnknownProtocolException", [&] {
-        reply.mutable_answer()->set_message(session_.CallEndpoint(shard, ServiceKey(OwnerOf(name)),
-                                                                  name.substr(name.rfind('.') + 1),
-                                                                  request.method().argument()));
+        reply.mutable_answer()->set_message(std::string(
+            session_
+                .CallEndpoint(shard, ServiceKey(OwnerOf(name)), name.substr(name.rfind('.') + 1),
+                              request.method().argument())
+                .message));
       })) {
     Fail(Code::kInvalid, "no plugin or coprocessor of table {} has {}", Quote(info_.name),
          Quote(name));

@@ -24,24 +24,25 @@ struct Session {
         master(rpc, *registry) {}
 
   // Calls a coprocessor's method on one region, once. Throws kNoPath if it has no such service.
-  std::string CallEndpoint(const Shard& region, const std::string& service,
-                           const std::string& method, const std::string& argument) {
+  Answer CallEndpoint(const Shard& region, const std::string& service, const std::string& method,
+                      const std::string& argument) {
     pb::EndpointCall call;
     NameRegion(region.region, call.mutable_region());
     call.mutable_call()->set_row(region.range.start);
     call.mutable_call()->set_service(service);
     call.mutable_call()->set_method(method);
     call.mutable_call()->set_argument(argument);
-    auto answer =
-        rpc.Call<pb::EndpointAnswer>({region.server, kClientService, "ExecService"}, call);
-    return std::move(*answer.mutable_result()->mutable_value());
+    Answer answer = rpc.Exchange({region.server, kClientService, "ExecService"}, call);
+    answer.message = EndpointResult(answer.message);
+    return answer;
   }
 
   template <class Result, class Argument>
   Result CallShim(const Shard& region, const std::string& method, Argument argument) {
     if constexpr (requires { argument.protocol(); }) argument.set_protocol(harrow::pb::CURRENT);
     return ParseMessage<Result>(
-        CallEndpoint(region, "harrow.pb.HarrowService", method, argument.SerializeAsString()),
+        CallEndpoint(region, "harrow.pb.HarrowService", method, argument.SerializeAsString())
+            .message,
         "an answer from the shim");
   }
 

@@ -9,15 +9,14 @@
 #include "support/cells.h"
 
 void harrow::test::Fuzz(std::string_view input) {
-  const hbase::Answer answer = hbase::ParseAnswer(input, 1);
+  const hbase::Answer answer = hbase::ParseAnswer(std::string(input), 1);
   if (!answer.cells.empty()) {
     ParseMessage<hbase::pb::ScanAnswer>(answer.message, "the answer");
-    hbase::ScanPage{answer.cells}.ForEach(
+    hbase::ScanPage{std::string(answer.cells)}.ForEach(
         [](std::string_view, const Cell& cell) { OwnedCell::Of(cell); });
     return;
   }
-  const auto call = ParseMessage<hbase::pb::EndpointAnswer>(answer.message, "the answer");
-  const auto page = ParseMessage<pb::Reply>(call.result().value(), "the page");
+  const auto page = ParseMessage<pb::Reply>(hbase::EndpointResult(answer.message), "the page");
   ThrowIfFailed(page);
   static const pb::Query kQuery = SampleRequests()[0].query();
   aggregate::GroupMerger groups(kQuery, 1 << 20);

@@ -37,6 +37,28 @@ TEST(WireForm, ABatchReadsBackAndNoPartOfOneDoes) {
   }
 }
 
+TEST(WireForm, ADictionarySendsEachUsedEntryOnce) {
+  const Row entries = {Null(), std::string("unused secret"), std::string(100, 'a'), std::string()};
+  const Vector table = VectorOf(pb::TEXT, entries);
+  Random random(1);
+  for (int round = 0; round < 100; ++round) {
+    PerRow<uint16_t> codes;
+    for (uint16_t& code : codes) code = round == 0 ? 0 : random.OneOf<uint16_t>({0, 2, 3});
+    Vector vector(pb::TEXT);
+    vector.SetDictionary({&table, codes.data(), entries.size(), &table});
+    const std::vector<uint16_t> rows = RandomRows(kBatchRows, random);
+    std::string bytes;
+    AppendBatch(std::array<const Vector*, 1>{&vector}, rows, bytes);
+    EXPECT_LT(bytes.size(), 2 * kBatchRows);
+    EXPECT_EQ(bytes.find("secret"), std::string::npos);
+    std::array read{Vector(pb::TEXT)};
+    ByteReader in(bytes);
+    ASSERT_EQ(ReadBatch(in, read), rows.size());
+    for (size_t i = 0; i < rows.size(); ++i)
+      ASSERT_EQ(read[0].Get(i), View(entries[codes[rows[i]]]));
+  }
+}
+
 TEST(WireForm, NumbersTakeTheBytesOfTheirRange) {
   Row values;
   for (size_t row = 0; row < kBatchRows; ++row) values.emplace_back(Decimal{INT64_MAX - row / 2});

@@ -102,10 +102,24 @@ RemoteError::RemoteError(std::string_view class_name, std::string_view trace, bo
 
 bool RemoteError::Is(std::string_view name) const { return name_ == name; }
 
-Answer ParseAnswer(std::string_view frame, uint32_t call_id) {
-  ByteReader in(frame);
+std::string_view EndpointResult(std::string_view message) {
+  // The answer is a region and a pair, and the pair a name and a value. Each has a length.
+  constexpr uint32_t kDelimited = 2;
+  const auto second_field = [](std::string_view fields) {
+    for (ByteReader in(fields); !in.empty();) {
+      const uint32_t tag = in.Varint();
+      if ((tag & 7) != kDelimited) Fail(Code::kCorrupt, "an answer from HBase cannot be parsed");
+      if (const std::string_view value = in.Delimited(); tag >> 3 == 2) return value;
+    }
+    return std::string_view();
+  };
+  return second_field(second_field(message));
+}
+
+Answer ParseAnswer(std::string frame, uint32_t call_id) {
+  Answer answer{std::make_unique<std::string>(std::move(frame))};
+  ByteReader in(*answer.frame);
   pb::AnswerHeader header;
-  Answer answer;
   try {
     header = ParseMessage<pb::AnswerHeader>(in.Delimited(), "its header");
     if (!header.has_exception() && !in.empty()) answer.message = in.Delimited();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -10,8 +11,9 @@
 namespace harrow::hbase {
 
 struct Answer {
-  std::string message;
-  std::string cells;  // In the form Encoding::kCellBlock.
+  std::unique_ptr<const std::string> frame;  // The two below point into it.
+  std::string_view message = {};
+  std::string_view cells = {};  // In the form Encoding::kCellBlock.
 };
 
 // An exception from a server. Its code says whether to try again.
@@ -41,6 +43,10 @@ bool Tolerate(std::string_view exception, Work work) {
 
 // Parses a frame, less its size: a delimited header, a delimited message, and cells. Throws
 // RemoteError, or kUnavailable if the frame is not an answer to this call.
-Answer ParseAnswer(std::string_view frame, uint32_t call_id);
+Answer ParseAnswer(std::string frame, uint32_t call_id);
+
+// What a coprocessor has returned, inside the message that answers ExecService. It can be large,
+// and protobuf's parser would copy it.
+std::string_view EndpointResult(std::string_view message);
 
 }  // namespace harrow::hbase
