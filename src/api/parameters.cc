@@ -51,10 +51,11 @@ std::vector<Datum> EditedSql::Bind(std::span<const Parameter> parameters) {
 }
 
 size_t EditedSql::SourceOffset(size_t offset) const {
-  for (auto change = changes_.rbegin(); change != changes_.rend(); ++change) {
-    if (offset <= change->at) continue;
-    const bool after = offset >= change->at + change->new_size;
-    offset = after ? offset - change->new_size + change->old_size : change->at;
+  for (size_t i = changes_.size(); i-- > 0;) {
+    const Change& change = changes_[i];
+    if (offset <= change.at) continue;
+    const bool after = offset >= change.at + change.new_size;
+    offset = after ? offset - change.new_size + change.old_size : change.at;
   }
   return offset;
 }

@@ -63,8 +63,9 @@ bool QueryResult::Next(ArrowArray* out) {
   schema();
   *out = {};
   running_->Read([&] {
-    if (auto batch = running_->batches.value().Next())
+    if (auto batch = running_->batches.value().Next()) {
       arrow::Export(std::move(*batch), running_->slabs, out);
+    }
   });
   return out->release != nullptr;
 }

@@ -13,8 +13,9 @@ template <class T>
 T* FindSymbol(const char* library, const char* user, const char* packages, const char* name) {
   void* loaded = dlopen(library, RTLD_LAZY);
   void* found = loaded != nullptr ? dlsym(loaded, name) : nullptr;
-  if (found == nullptr)
+  if (found == nullptr) {
     Fail(Code::kUnsupported, "{} needs {}; install {}", user, library, packages);
+  }
   return reinterpret_cast<T*>(found);
 }
 

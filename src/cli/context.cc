@@ -172,7 +172,7 @@ Client& Context::client() {
 }
 
 std::shared_ptr<api::State> Context::StateForServer(size_t memory_bytes) {
-  const std::shared_ptr<api::State> served = state();
+  const std::shared_ptr<api::State>& served = state();
   // Its guard uses signals, and so cannot tell one thread's trigger from another's.
   served->pool->trigger_watch = {};
   served->pool->idle.clear();

@@ -64,8 +64,9 @@ struct ServeCommand {
     const std::string identity = Identity(client);
 
     std::signal(SIGPIPE, SIG_IGN);
-    for (const int signal : {SIGINT, SIGTERM})
+    for (const int signal : {SIGINT, SIGTERM}) {
       std::signal(signal, [](int) { stop_serving = true; });
+    }
     std::cout << fmt::format("postgresql://{}{}@{}/{}{}", postgres::kUser,
                              password_file ? "" : ":" + options.password, server.address(),
                              postgres::kDatabase, options.tls_key.empty() ? "" : "?sslmode=require")

@@ -53,8 +53,9 @@ std::unique_ptr<ResultStream> RunSelect(const std::shared_ptr<Table>& table,
                       return it.value.kind == sql::Syntax::Kind::kStar;
                     });
   std::optional<TableInfo> sampled;
-  if (star && !HasColumnList(table->info()))
+  if (star && !HasColumnList(table->info())) {
     CheckStarWidth(sampled.emplace(WithSample(*table, options)));
+  }
   sql::Plan plan = sql::MakePlan(select, sampled ? *sampled : table->info());
   const auto run = [&](Stats& counts) {
     return sampled ? RunWithStar(table, *sampled, select, options, counts)

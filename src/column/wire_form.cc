@@ -227,8 +227,9 @@ size_t ReadBatch(ByteReader& in, std::span<Vector> out) {
     const uint8_t form = in.Byte();
     if ((form == kNarrowForm  ? int{pb::DECIMAL}
          : form == kCodedForm ? int{pb::TEXT}
-                              : form) != column.type())
+                              : form) != column.type()) {
       FailBatch();
+    }
     if (form == kNarrowForm || form == kCodedForm) {
       form == kNarrowForm ? ReadNarrow(in, count, column) : ReadCoded(in, count, column);
       continue;

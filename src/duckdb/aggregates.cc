@@ -37,8 +37,9 @@ std::vector<Slot*> SlotsOf(const db::Vector& states, size_t count) {
   db::UnifiedVectorFormat format;
   states.ToUnifiedFormat(format);
   std::vector<Slot*> slots(count);
-  for (size_t i = 0; i < count; ++i)
+  for (size_t i = 0; i < count; ++i) {
     slots[i] = reinterpret_cast<Slot* const*>(format.data)[format.sel->get_index(i)];
+  }
   return slots;
 }
 
@@ -58,8 +59,9 @@ void MergeStates(db::Vector& from, db::Vector& into, db::AggregateInputData& inp
   const std::vector<Slot*> sources = SlotsOf(from, count);
   const std::vector<Slot*> targets = SlotsOf(into, count);
   Guarded([&] {
-    for (size_t i = 0; i < count; ++i)
+    for (size_t i = 0; i < count; ++i) {
       input.bind_data->Cast<Folding>().fold->Merge(*sources[i], *targets[i]);
+    }
   });
 }
 
@@ -131,8 +133,9 @@ class AggregateBinder {
     }
     db::unique_ptr<Folding> folding = MakeFolding();
     function_.GetArguments().clear();
-    for (const Bound& argument : arguments_)
+    for (const Bound& argument : arguments_) {
       function_.GetArguments().push_back(argument->GetReturnType());
+    }
     function_.SetReturnType(TypeFor(folding->fold->typing().shape));
     return folding;
   }
@@ -226,8 +229,9 @@ Folding* FoldingOf(const db::BoundAggregateExpression& aggregate) {
 std::optional<Syntax> OwnCall(db::BoundAggregateExpression& aggregate,
                               std::vector<Syntax> arguments) {
   std::string name = NameOf(aggregate.Function().GetName());
-  if (name == "count_star")
+  if (name == "count_star") {
     return Syntax{Syntax::Kind::kFunction, "count", {{Syntax::Kind::kStar}}};
+  }
   if (name == "sum_no_overflow") name = "sum";
   if (IsOneOf(name, {"arg_min", "arg_max"})) {
     if (arguments.size() != 2 || !sql::IsInternal(arguments[1], sql::kRankCall)) return {};
@@ -243,8 +247,10 @@ std::optional<Syntax> OwnCall(db::BoundAggregateExpression& aggregate,
 }  // namespace
 
 std::optional<Syntax> LiftAggregate(db::BoundAggregateExpression& aggregate, const Leaf& leaf) {
-  if (aggregate.GetOrderBys() || aggregate.StateExportMode() != db::AggregateStateExportMode::NONE)
+  if (aggregate.GetOrderBys() ||
+      aggregate.StateExportMode() != db::AggregateStateExportMode::NONE) {
     return {};
+  }
 
   std::vector<Syntax> arguments;
   for (Bound& child : aggregate.GetChildrenMutable()) {

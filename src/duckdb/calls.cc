@@ -12,8 +12,9 @@ constexpr const char* kCallName = "harrow_call";
 std::vector<Shape> ShapesOf(const db::vector<Bound>& arguments) {
   std::vector<Shape> shapes;
   shapes.reserve(arguments.size());
-  for (const Bound& argument : arguments)
+  for (const Bound& argument : arguments) {
     shapes.push_back(ShapeOf(argument->GetReturnType()).value());
+  }
   return shapes;
 }
 
@@ -25,8 +26,9 @@ class CallRunner : public db::FunctionLocalState {
     full::Host& host = call.query->host;
     const std::string& key = call.typing.key;
     if (call.job == Call::Job::kExpression) calculator_ = host.Calculate(call.syntax, shapes, key);
-    if (call.job == Call::Job::kRawExpression)
+    if (call.job == Call::Job::kRawExpression) {
       calculator_ = host.CalculateRaw(call.mention, call.syntax, key);
+    }
     if (call.job == Call::Job::kSortKey) calculator_ = host.MakeSortKeys(key, call.syntax.name);
   }
 
@@ -67,8 +69,9 @@ db::unique_ptr<db::FunctionLocalState> StartCall(db::ExpressionState&,
 }
 
 void RenameArguments(Syntax& syntax, const db::vector<Bound>& arguments) {
-  if (syntax.kind == Syntax::Kind::kArgument)
+  if (syntax.kind == Syntax::Kind::kArgument) {
     syntax.name = NameOfValue(*arguments[sql::PositionOf(syntax)]);
+  }
   for (Syntax& argument : syntax.arguments) RenameArguments(argument, arguments);
 }
 
@@ -144,8 +147,9 @@ Bound MakeCall(Query& query, Call call, db::vector<Bound> arguments) {
   call.query = &query;
   db::BoundScalarFunction function(kFunction);
   function.GetArguments().clear();
-  for (const Bound& argument : arguments)
+  for (const Bound& argument : arguments) {
     function.GetArguments().push_back(argument->GetReturnType());
+  }
   function.SetReturnType(TypeFor(call.typing.shape));
   if (call.job == Call::Job::kCollectKeys) function.SetVolatile();
   return db::make_uniq<db::BoundFunctionExpression>(std::move(function), std::move(arguments),
@@ -170,8 +174,9 @@ Bound MakeSortKey(Query& query, Bound value, std::string id) {
 std::string NameOfValue(const db::Expression& expression) {
   if (expression.GetExpressionClass() == ExpressionClass::BOUND_SUBQUERY) return "(SELECT ...)";
   std::string name = NameOf(expression.GetName());
-  for (size_t at = 0; (at = name.find("harrow_")) != std::string::npos;)
+  for (size_t at = 0; (at = name.find("harrow_")) != std::string::npos;) {
     name.erase(at, std::strlen("harrow_"));
+  }
   return name.starts_with("#[") ? "a value" : name;
 }
 

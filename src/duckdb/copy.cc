@@ -68,9 +68,10 @@ void EscapeFormulas(db::DataChunk& chunk, db::ExpressionState& state, db::Vector
 
 db::unique_ptr<db::SQLStatement> TakeQuery(db::CopyStatement& copy) {
   db::CopyInfo& info = *copy.info;
-  if (info.is_from)
+  if (info.is_from) {
     Fail(Code::kUnsupported,
          "COPY ... FROM is not supported; `harrow load` reads a file into a table");
+  }
   auto query = db::make_uniq<db::SelectStatement>();
   query->node = std::move(info.select_statement);
   if (query->node) return query;
@@ -78,8 +79,9 @@ db::unique_ptr<db::SQLStatement> TakeQuery(db::CopyStatement& copy) {
   for (const db::Identifier& name : std::exchange(info.select_list, {})) {
     select->select_list.push_back(db::make_uniq<db::ColumnRefExpression>(name));
   }
-  if (select->select_list.empty())
+  if (select->select_list.empty()) {
     select->select_list.push_back(db::make_uniq<db::StarExpression>());
+  }
   select->from_table = db::make_uniq<db::BaseTableRef>();
   select->from_table->Cast<db::BaseTableRef>().SetQualifiedName(
       std::exchange(info.GetQualifiedNameMutable(), {}));

@@ -7,6 +7,7 @@
 #include "duckdb/aggregates.h"
 #include "duckdb/calls.h"
 #include "duckdb/copy.h"
+#include "duckdb/memory_guard.h"
 #include "duckdb/nodes.h"
 #include "duckdb/optimizer.h"
 #include "duckdb/parquet.h"
@@ -17,8 +18,10 @@
 namespace harrow::duck {
 namespace {
 
-db::unique_ptr<db::DuckDB> OpenDatabase(std::atomic<uint64_t>& spilled, bool use_files) {
+db::unique_ptr<db::DuckDB> OpenDatabase(std::atomic<uint64_t>& spilled, bool use_files,
+                                        db::unique_ptr<Budget> budget) {
   db::DBConfig config;
+  config.allocator = AllocatorWith(std::move(budget));
   config.options.temporary_directory = kSpillFolder;
   // It fetches nothing, loads nothing, and reads no file of the user's that a statement does not
   // name.
@@ -47,50 +50,59 @@ class DuckDbEngine : public full::Engine {
  public:
   full::Outcome Run(const full::Respelled& statement, sql::Verb verb, full::Host& host) override {
     const absl::Cleanup count = [&] { host.CountSpill(spilled_.exchange(0)); };
-    return Translated([&] {
-      return RunStatement(Database(host.memory_bytes(), host.use_files()), statement, verb, host);
-    });
+    return WithDatabase(host.memory_bytes(), host.use_files(),
+                        [&](db::DuckDB& it) { return RunStatement(it, statement, verb, host); });
   }
 
   std::unique_ptr<full::LaneTable> RunScratch(const full::Scratch& scratch) override {
-    return Translated(
-        [&] { return duck::RunScratch(Database(scratch.memory_bytes, false), scratch); });
+    return WithDatabase(scratch.memory_bytes, false,
+                        [&](db::DuckDB& it) { return duck::RunScratch(it, scratch); });
   }
 
   void WriteParquet(const full::ArrowRows& rows, const std::string& path,
                     size_t memory_bytes) override {
-    Translated([&] { duck::WriteParquet(Database(memory_bytes), rows, path); });
+    WithDatabase(memory_bytes, true, [&](db::DuckDB& it) { duck::WriteParquet(it, rows, path); });
   }
 
   std::unique_ptr<full::LaneTable> ReadParquet(const std::string& path,
                                                size_t memory_bytes) override {
-    return Translated([&] { return duck::ReadParquet(Database(memory_bytes), path); });
+    return WithDatabase(memory_bytes, true,
+                        [&](db::DuckDB& it) { return duck::ReadParquet(it, path); });
   }
 
   std::unique_ptr<full::LaneTable> ReadArrow(full::ArrowRows rows, size_t memory_bytes) override {
-    return Translated([&] { return duck::ReadArrow(Database(memory_bytes), std::move(rows)); });
+    return WithDatabase(memory_bytes, true,
+                        [&](db::DuckDB& it) { return duck::ReadArrow(it, std::move(rows)); });
   }
 
  private:
+  // DuckDB's errors come out as Harrow's.
   template <class Work>
-  static auto Translated(Work work) -> decltype(work()) {
+  std::invoke_result_t<Work, db::DuckDB&> WithDatabase(size_t memory_bytes, bool use_files,
+                                                       Work work) {
+    constexpr size_t kLeastBytes = 64 << 20;  // With less, it could not read a CSV file.
+    memory_bytes = std::max(memory_bytes, kLeastBytes);
+    SharedBudget().limit += memory_bytes;
+    const absl::Cleanup give_back = [&] { SharedBudget().limit -= memory_bytes; };
     try {
-      return work();
+      return work(Database(memory_bytes, use_files));
     } catch (const db::Exception& error) {
       throw ErrorFrom(db::ErrorData(error));
     }
   }
 
-  db::DuckDB& Database(size_t memory_bytes, bool use_files = true) {
-    // With less, it could not read a CSV file.
-    constexpr size_t kLeastBytes = 64 << 20;
+  db::DuckDB& Database(size_t memory_bytes, bool use_files) {
     // After an internal error, DuckDB refuses all further work.
     if (!database_ || use_files != use_files_ ||
         db::ValidChecker::IsInvalidated(*database_->instance)) {
-      database_ = OpenDatabase(spilled_, use_files);
+      auto budget = db::make_uniq<Budget>();
+      budget->limit = memory_bytes;
+      Budget* own = budget.get();
+      database_ = OpenDatabase(spilled_, use_files, std::move(budget));
+      budget_ = own;
       use_files_ = use_files;
     }
-    memory_bytes = std::max(memory_bytes, kLeastBytes);
+    budget_->limit = 2 * memory_bytes;  // Its blocks are counted too, and can take half.
     db::DBConfig::GetConfig(*database_->instance).options.maximum_memory = memory_bytes;
     db::BufferManager::GetBufferManager(*database_->instance).SetMemoryLimit(memory_bytes);
     return *database_;
@@ -99,6 +111,7 @@ class DuckDbEngine : public full::Engine {
   std::atomic<uint64_t> spilled_ = 0;  // Bytes, since the last statement was told of them.
   bool use_files_ = true;              // A database cannot change that once it is open.
   db::unique_ptr<db::DuckDB> database_;
+  Budget* budget_ = nullptr;  // Of the database's own allocator.
 };
 
 }  // namespace

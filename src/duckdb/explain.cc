@@ -65,8 +65,9 @@ class Explainer {
     if (const std::optional<ScanNode> node = ScanNode::Of(op)) return VisitScan(*node);
     ForEachExpression(op, [&](Bound& expression) {
       ForEachColumn(expression, [&](db::BoundColumnRefExpression& column, Bound&) {
-        if (names_.contains(column.Binding()))
+        if (names_.contains(column.Binding())) {
           column.SetAlias(db::Identifier(names_.at(column.Binding())));
+        }
       });
     });
     IsJoin(op) ? VisitJoin(op) : VisitOther(op);
@@ -83,8 +84,9 @@ class Explainer {
   void NameSavedColumns(const db::LogicalCTERef& reader) {
     const std::vector<db::ColumnBinding>& saved = saved_[reader.cte_index.index];
     for (size_t i = 0; i < saved.size(); ++i) {
-      if (names_.contains(saved[i]))
+      if (names_.contains(saved[i])) {
         names_[{reader.table_index, db::ProjectionIndex(i)}] = names_.at(saved[i]);
+      }
     }
   }
 
@@ -99,8 +101,9 @@ class Explainer {
 
   std::string LeafText(Bound& leaf) const {
     if (db::BoundCastExpression::IsCast(*leaf)) return Text(Uncast(leaf));
-    if (CallOf(*leaf, Call::Job::kSortKey) != nullptr)
+    if (CallOf(*leaf, Call::Job::kSortKey) != nullptr) {
       return Text(leaf->Cast<db::BoundFunctionExpression>().GetChildrenMutable()[0]);
+    }
     if (leaf->GetExpressionClass() != ExpressionClass::BOUND_COLUMN_REF) leaf->ClearAlias();
     return NameOfValue(*leaf);
   }
@@ -116,9 +119,10 @@ class Explainer {
 
   std::string KeysText(db::vector<db::BoundOrderByNode>& keys) const {
     Texts texts;
-    for (db::BoundOrderByNode& key : keys)
+    for (db::BoundOrderByNode& key : keys) {
       texts.push_back(Text(key.expression) +
                       (key.type == db::OrderType::DESCENDING ? " DESC" : ""));
+    }
     return Joined(texts);
   }
 
@@ -132,9 +136,10 @@ class Explainer {
       }
       if (!own) own = OwnFunction(*expression);
     });
-    if (own)
+    if (own) {
       return fmt::format("only DuckDB has {}",
                          std::isalpha((*own)[0]) != 0 ? *own + "()" : "that " + *own);
+    }
     db::LogicalOperator* below = op.children.empty() ? &op : op.children[0].get();
     while (below->type == OperatorType::LOGICAL_PROJECTION) below = below->children[0].get();
     const std::optional<ScanNode> node = ScanNode::Of(*below);
@@ -179,8 +184,9 @@ class Explainer {
     const bool plain = IsOneOf(
         op.type, {OperatorType::LOGICAL_CROSS_PRODUCT, OperatorType::LOGICAL_POSITIONAL_JOIN});
     const db::JoinType type = plain ? INNER : op.Cast<db::LogicalJoin>().join_type;
-    if (type == MARK)
+    if (type == MARK) {
       names_[{op.Cast<db::LogicalJoin>().mark_index, db::ProjectionIndex(0)}] = "found";
+    }
     const size_t first = type == RIGHT_SEMI || type == RIGHT_ANTI ? 1 : 0;
     Step(kKinds.at(type),
          fmt::format("{} with {}{}{}", SourcesText(query_, *op.children[first]),
@@ -217,8 +223,9 @@ class Explainer {
         if (OwnFunction(*op.expressions[i])) return Step("work out", texts[i], Reason(op));
       }
     } else if (op.type == LOGICAL_FILTER) {
-      if (CallOf(*op.expressions[0], Call::Job::kCollectKeys) == nullptr)
+      if (CallOf(*op.expressions[0], Call::Job::kCollectKeys) == nullptr) {
         Step("filter", Joined(TextsOf(op.expressions), " AND "), Reason(op));
+      }
     } else if (op.type == LOGICAL_AGGREGATE_AND_GROUP_BY) {
       VisitGrouping(op.Cast<db::LogicalAggregate>());
     } else if (op.type == LOGICAL_WINDOW) {

@@ -24,8 +24,9 @@ using MaybeForm = std::optional<Form>;
 template <class Call>
 std::vector<Parsed*> ArgumentsOf(Call& call) {
   std::vector<Parsed*> arguments;
-  for (db::FunctionArgument& it : call.GetArgumentsMutable())
+  for (db::FunctionArgument& it : call.GetArgumentsMutable()) {
     arguments.push_back(&it.GetExpressionMutable());
+  }
   return arguments;
 }
 
@@ -85,11 +86,13 @@ class ExpressionRewriter : public Walker {
   }
 
   void VisitSetting(Parsed& expression) override {
-    if (expression->GetExpressionClass() == ExpressionClass::PARAMETER)
+    if (expression->GetExpressionClass() == ExpressionClass::PARAMETER) {
       return VisitExpression(expression);
+    }
     const auto* call = As<db::FunctionExpression>(*expression);
-    if (call != nullptr && host_.HasFunction(Lowered(call->FunctionName())))
+    if (call != nullptr && host_.HasFunction(Lowered(call->FunctionName()))) {
       return VisitExpression(expression);
+    }
     for (Parsed* child : ChildrenOf(*expression)) VisitSetting(*child);
   }
 
@@ -102,11 +105,13 @@ class ExpressionRewriter : public Walker {
     }
     SplitBetween(expression);
     if (auto* call = As<db::FunctionExpression>(*expression);
-        call != nullptr && RewriteAggregate(expression, *call))
+        call != nullptr && RewriteAggregate(expression, *call)) {
       return;
+    }
     if (auto* call = As<db::WindowExpression>(*expression);
-        call != nullptr && RewriteAggregate(expression, *call))
+        call != nullptr && RewriteAggregate(expression, *call)) {
       return;
+    }
     if (MaybeForm form = FormOf(*expression)) return RewriteForm(expression, *form);
     for (Parsed* child : ChildrenOf(*expression)) VisitExpression(*child);
   }
@@ -116,16 +121,18 @@ class ExpressionRewriter : public Walker {
     const auto& pieces = query_.statement.pieces;
     if (const auto* parameter = As<db::ParameterExpression>(expression)) {
       const size_t piece = std::strtoul(parameter->Identifier().c_str(), nullptr, 10) - 1;
-      if (piece >= pieces.size() || !pieces[piece].literal)
+      if (piece >= pieces.size() || !pieces[piece].literal) {
         Fail(Code::kInvalid, "parameters are all ? or all $1, $2 and so on");
+      }
       return pieces[piece].literal;
     }
     const auto* constant = As<db::ConstantExpression>(expression);
     if (constant == nullptr) return {};
     const db::Literal& literal = constant->GetLiteral();
     if (literal.IsNull()) return Syntax();
-    if (literal.kind == db::LiteralKind::BOOLEAN)
+    if (literal.kind == db::LiteralKind::BOOLEAN) {
       return Syntax{.literal = db::BooleanValue::Get(literal.ToValue())};
+    }
     if (literal.IsNumeric()) return host_.Number(db::StringUtil::Replace(literal.text, "_", ""));
     if (literal.kind != db::LiteralKind::STRING) return {};
     Syntax text{.literal = literal.text};
@@ -212,15 +219,18 @@ class ExpressionRewriter : public Walker {
   }
 
   MaybeForm FormOf(db::ParsedExpression& expression) const {
-    if (auto* comparison = As<db::ComparisonExpression>(expression))
+    if (auto* comparison = As<db::ComparisonExpression>(expression)) {
       return ComparisonForm(*comparison);
+    }
     if (auto* operation = As<db::OperatorExpression>(expression)) return OperatorForm(*operation);
     if (auto* cast = As<db::CastExpression>(expression)) return CastForm(*cast);
     if (auto* call = As<db::FunctionExpression>(expression)) return CallForm(*call);
-    if (expression.GetExpressionClass() == ExpressionClass::BETWEEN)
+    if (expression.GetExpressionClass() == ExpressionClass::BETWEEN) {
       return Form{.name = "between", .operands = ChildrenOf(expression)};
-    if (expression.GetExpressionClass() == ExpressionClass::CASE)
+    }
+    if (expression.GetExpressionClass() == ExpressionClass::CASE) {
       return Form{.name = "case", .operands = ChildrenOf(expression)};
+    }
     return {};
   }
 
@@ -242,8 +252,9 @@ class ExpressionRewriter : public Walker {
   std::string TypedOperator(const std::string& spelling, const db::ParsedExpression& right) const {
     const auto& pieces = query_.statement.pieces;
     size_t piece = query_.PieceAt(StartOf(right).value_or(0));
-    while (piece > 0 && pieces[piece].spelling != spelling && pieces[piece].spelling != "/")
+    while (piece > 0 && pieces[piece].spelling != spelling && pieces[piece].spelling != "/") {
       --piece;
+    }
     return db::StringUtil::Lower(
         query_.statement.source.substr(pieces[piece].span.start, pieces[piece].span.size));
   }
@@ -281,12 +292,14 @@ class ExpressionRewriter : public Walker {
                   .more = {{.literal = Decimal{name == "-" ? -1 : 1}}}};
     }
     if (count == 1 && name == "~") return Form{Syntax::Kind::kFunction, "bitnot", form.operands};
-    if (count == 2 && IsOneOf(name, {"//", ">>"}))
+    if (count == 2 && IsOneOf(name, {"//", ">>"})) {
       form.name = TypedOperator(name, **form.operands[1]);
+    }
     if (name == "//" && form.name != "div") return {};
     if (count == 2 &&
-        IsOneOf(name, {"+", "-", "*", "/", "%", "//", "^", "||", "&", "|", "<<", ">>", "->>"}))
+        IsOneOf(name, {"+", "-", "*", "/", "%", "//", "^", "||", "&", "|", "<<", ">>", "->>"})) {
       return form;
+    }
     if (name == "regexp_matches" && count == 3 && (*form.operands[2])->ToString() == "'i'") {
       return Form{.name = "~*", .operands = {form.operands[0], form.operands[1]}};
     }
@@ -325,8 +338,9 @@ class ExpressionRewriter : public Walker {
              query_.nodes[number].original->Equals(*original);
     });
     const size_t number = same != alike.end() ? *same : alike.emplace_back(query_.nodes.size());
-    if (number == query_.nodes.size())
+    if (number == query_.nodes.size()) {
       query_.nodes.push_back({std::move(syntax), std::move(original)});
+    }
     // Equal nodes share a number, so it is the constant that says where this one is.
     arguments.insert(arguments.begin(),
                      db::ConstantExpression::Integer(static_cast<int64_t>(number)));

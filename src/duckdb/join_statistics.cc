@@ -14,15 +14,17 @@ class JoinedColumns {
   void Visit(db::LogicalOperator& op) {
     if (db::LogicalComparisonJoin* join = ComparisonJoinOf(op)) {
       for (db::JoinCondition& it : join->conditions) {
-        if (it.IsComparison())
+        if (it.IsComparison()) {
           Compare(it.GetComparisonType(), it.LeftReference(), it.RightReference());
+        }
       }
     }
     for (size_t i = 0; i < op.expressions.size(); ++i) {
       Bound& expression = op.expressions[i];
       if (op.type == OperatorType::LOGICAL_PROJECTION) {
-        if (const auto column = ColumnOf(expression))
+        if (const auto column = ColumnOf(expression)) {
           Unite(*column, {op.GetTableIndex()[0], db::ProjectionIndex(i)});
+        }
       } else if (db::BoundComparisonExpression::IsComparison(*expression)) {
         auto& sides = expression->Cast<db::BoundFunctionExpression>().GetChildrenMutable();
         Compare(expression->GetExpressionType(), sides[0], sides[1]);
@@ -41,8 +43,9 @@ class JoinedColumns {
  private:
   // It looks through a cast or a function of one column.
   static std::optional<db::ColumnBinding> ColumnOf(Bound& expression) {
-    if (const auto* column = As<db::BoundColumnRefExpression>(*expression))
+    if (const auto* column = As<db::BoundColumnRefExpression>(*expression)) {
       return column->Binding();
+    }
     auto* function = As<db::BoundFunctionExpression>(*expression);
     if (function == nullptr || function->GetChildren().size() != 1) return {};
     return ColumnOf(function->GetChildrenMutable()[0]);
@@ -51,8 +54,10 @@ class JoinedColumns {
   void Compare(ExpressionType type, Bound& left, Bound& right) {
     const auto [a, b] = std::pair(ColumnOf(left), ColumnOf(right));
     if (!a || !b ||
-        !IsOneOf(type, {ExpressionType::COMPARE_EQUAL, ExpressionType::COMPARE_NOT_DISTINCT_FROM}))
+        !IsOneOf(type,
+                 {ExpressionType::COMPARE_EQUAL, ExpressionType::COMPARE_NOT_DISTINCT_FROM})) {
       return;
+    }
     Unite(*a, *b);
     compared_.push_back(*a);
   }

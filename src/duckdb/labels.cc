@@ -40,12 +40,14 @@ class Labeller : public Walker {
         item, [&](const auto&) { starred = true; });
     const std::optional<size_t> start = StartOf(item);
     if (item.HasAlias() || item.GetExpressionClass() == ExpressionClass::COLUMN_REF || starred ||
-        !start)
+        !start) {
       return;
+    }
     size_t first = query_.PieceAt(*start);
     while (first > 0 &&
-           !IsOneOf(WordAt(first - 1), {",", ")", "select", "distinct", "all", "using", "pivot"}))
+           !IsOneOf(WordAt(first - 1), {",", ")", "select", "distinct", "all", "using", "pivot"})) {
       --first;
+    }
     if (first > 0 && WordAt(first - 1) == "pivot") ++first;
     size_t end = first;
     for (int depth = 0; end < pieces_.size() && (depth > 0 || !EndsItem(end)); ++end) {
@@ -78,8 +80,9 @@ std::optional<size_t> StartOf(const db::ParsedExpression& expression) {
   if (start && expression.GetExpressionClass() == ExpressionClass::WINDOW) return start;
   db::ParsedExpressionIterator::EnumerateChildren(
       expression, [&](const db::ParsedExpression& child) {
-        if (const std::optional<size_t> inner = StartOf(child))
+        if (const std::optional<size_t> inner = StartOf(child)) {
           start = std::min(*inner, start.value_or(SIZE_MAX));
+        }
       });
   return start;
 }

@@ -45,8 +45,10 @@ MaybeSyntax LiftCast(db::BoundFunctionExpression& cast, const Leaf& leaf) {
   Bound& child = db::BoundCastExpression::ChildMutable(cast);
   const std::optional<Shape> from = ShapeOf(child->GetReturnType());
   const std::optional<Shape> to = ShapeOf(cast.GetReturnType());
-  if (!from || !to || db::BoundCastExpression::IsTryCast(cast) || cast.GetReturnType().IsJSONType())
+  if (!from || !to || db::BoundCastExpression::IsTryCast(cast) ||
+      cast.GetReturnType().IsJSONType()) {
     return {};
+  }
   const TypeId target = cast.GetReturnType().id();
   if (from->type == Type::kExact && to->type == Type::kExact) {
     const bool holds = to->wide() || !db::BoundCastExpression::CastCanThrow(
@@ -107,8 +109,9 @@ MaybeSyntax LiftTest(db::BoundFunctionExpression& test, const Leaf& leaf) {
 MaybeSyntax LiftNode(db::Expression& expression, const Leaf& leaf) {
   using enum ExpressionType;
   const ExpressionType type = expression.GetExpressionType();
-  if (const auto* constant = As<db::BoundConstantExpression>(expression))
+  if (const auto* constant = As<db::BoundConstantExpression>(expression)) {
     return LiftConstant(constant->GetValue());
+  }
   if (auto* function = As<db::BoundFunctionExpression>(expression)) {
     if (db::BoundCastExpression::IsCast(expression)) return LiftCast(*function, leaf);
     if (db::BoundComparisonExpression::IsComparison(expression) || type == COMPARE_BETWEEN) {
@@ -202,8 +205,9 @@ std::optional<Syntax> Fusion::AddLeaf(Bound& leaf) {
 std::optional<Syntax> Fusion::Add(Bound& operand) {
   const Leaf leaf = std::bind_front(&Fusion::AddLeaf, this);
   // DuckDB's own AND spares its later operands only if it stays DuckDB's.
-  if (CallOf(*operand) == nullptr)
+  if (CallOf(*operand) == nullptr) {
     return IsAllHarrows(operand) ? Lift(operand, leaf) : leaf(operand);
+  }
   std::vector<Syntax> arguments;
   for (Bound& argument : operand->Cast<db::BoundFunctionExpression>().GetChildrenMutable()) {
     arguments.push_back(leaf(argument).value());

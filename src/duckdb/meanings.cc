@@ -63,8 +63,9 @@ class MeaningKeeper {
       Order(window->ArgOrdersMutable());
     }
     auto* aggregate = As<db::BoundAggregateExpression>(expression);
-    if (aggregate != nullptr && aggregate->GetOrderBys())
+    if (aggregate != nullptr && aggregate->GetOrderBys()) {
       Order(aggregate->GetOrderBysMutable()->orders);
+    }
   }
 
   // DuckDB works out an aggregate's arguments for the rows that its FILTER leaves out too.
@@ -79,8 +80,9 @@ class MeaningKeeper {
       }
     };
     if (auto* window = As<db::BoundWindowExpression>(expression)) protect(window, window->Filter());
-    if (auto* total = As<db::BoundAggregateExpression>(expression))
+    if (auto* total = As<db::BoundAggregateExpression>(expression)) {
       protect(total, total->GetFilter());
+    }
   }
 
   void VisitCondition(db::JoinCondition& condition) {
@@ -121,8 +123,10 @@ class MeaningKeeper {
 
   // Outside a filter, DuckDB's AND and OR work out all their operands. Harrow's protect.
   void FuseLogic(Bound& expression) {
-    if (expression->GetExpressionClass() == ExpressionClass::BOUND_CONJUNCTION && Fuse(expression))
+    if (expression->GetExpressionClass() == ExpressionClass::BOUND_CONJUNCTION &&
+        Fuse(expression)) {
       return;
+    }
     db::ExpressionIterator::EnumerateChildren(*expression, [&](Bound& it) { FuseLogic(it); });
   }
 
@@ -151,8 +155,9 @@ class MeaningKeeper {
     for (Bound& condition : filter.expressions) {
       if (OnlyScanOf(condition) != nullptr) Fuse(condition);
       if (Call* call = CallOf(*condition)) call->rank = ++ranks_;
-      if (query_.host.care() == full::Care::kLateTests && MayFail(condition))
+      if (query_.host.care() == full::Care::kLateTests && MayFail(condition)) {
         late.push_back(std::move(condition));
+      }
     }
     if (late.empty()) return;
     std::erase(filter.expressions, nullptr);

@@ -39,8 +39,9 @@ class Survey : public Walker {
   }
   void VisitExpression(Parsed& expression) override {
     ForEachName(expression, [&](const db::ColumnRefExpression& column) {
-      if (FamilyOf(NameOf(column.GetColumnName())))
+      if (FamilyOf(NameOf(column.GetColumnName()))) {
         full_names.insert(NameOf(column.GetColumnName()));
+      }
     });
   }
 
@@ -122,8 +123,9 @@ class NameResolver : public Walker {
       time->SetAlias(expression->GetAlias());
       expression = std::move(time);
     } else if (host_.TakesBytes(Lowered(call->FunctionName()))) {
-      if (Parsed stored = Derived(*first, false))
+      if (Parsed stored = Derived(*first, false)) {
         call->GetArgumentsMutable()[0].GetExpressionMutable() = std::move(stored);
+      }
     }
   }
 
@@ -179,10 +181,11 @@ class NameResolver : public Walker {
   template <class Accept>
   std::vector<Table> Candidates(const db::ColumnRefExpression& column, Accept accept) {
     const auto& parts = column.ColumnNames();
-    for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope) {
+    for (size_t depth = scopes_.size(); depth-- > 0;) {
+      auto& scope = scopes_[depth];
       std::vector<Table> found;
-      std::ranges::copy_if(scope->tables, std::back_inserter(found), [&](const Table& it) {
-        return (parts.size() == 1 || parts[parts.size() - 2] == it.alias) && accept(it, *scope);
+      std::ranges::copy_if(scope.tables, std::back_inserter(found), [&](const Table& it) {
+        return (parts.size() == 1 || parts[parts.size() - 2] == it.alias) && accept(it, scope);
       });
       if (!found.empty()) return found;
     }
@@ -258,10 +261,12 @@ class NameResolver : public Walker {
       column.ColumnNamesMutable().back() = db::Identifier(*label);
     }
     std::vector<Table> tables = Candidates(column, [](const Table&, const Scope&) { return true; });
-    if (tables.size() > 1)
+    if (tables.size() > 1) {
       std::erase_if(tables, [&](const Table& it) { return !host_.NamesOf(it.mention).sampled; });
-    if (tables.size() == 1 && repairs_.Offer(offset, Repair::kQualifier))
+    }
+    if (tables.size() == 1 && repairs_.Offer(offset, Repair::kQualifier)) {
       Add(tables[0].mention, name, ColumnNamed(name));
+    }
   }
 
   // Only where a table has one family are the two the same column.
@@ -271,8 +276,9 @@ class NameResolver : public Walker {
       const std::vector<std::string>& families = host_.NamesOf(mention).families;
       if (families.size() != 1) continue;
       if (FamilyOf(name) == families[0]) labels.insert(name.substr(families[0].size() + 1));
-      if (survey_.full_names.contains(families[0] + ":" + name))
+      if (survey_.full_names.contains(families[0] + ":" + name)) {
         labels.insert(families[0] + ":" + name);
+      }
     }
     return labels.size() == 1 ? std::optional(*labels.begin()) : std::nullopt;
   }
@@ -370,8 +376,9 @@ class CaseKeeper : public Walker {
   explicit CaseKeeper(Query& query) {
     for (const full::Scan& mention : query.mentions) {
       std::map<std::string, std::set<std::string>> spellings;
-      for (const full::Output& output : mention.outputs)
+      for (const full::Output& output : mention.outputs) {
         spellings[db::StringUtil::Lower(output.name)].insert(output.name);
+      }
       for (const auto& [lower, all] : spellings) {
         for (const std::string& name : all.size() > 1 ? all : std::set<std::string>()) {
           names_.try_emplace(name, fmt::format("{}_{}", name, names_.size() + 1));
@@ -380,8 +387,9 @@ class CaseKeeper : public Walker {
     }
     for (const auto& [given, used] : names_) query.respelled_names[used] = given;
     for (full::Scan& mention : query.mentions) {
-      for (full::Output& output : mention.outputs)
+      for (full::Output& output : mention.outputs) {
         output.name = NameOf(Respelled(db::Identifier(output.name)));
+      }
     }
   }
 
@@ -412,8 +420,9 @@ class CaseKeeper : public Walker {
 
 bool NameRepairs::LearnFrom(const db::ErrorData& error) {
   const auto position = error.ExtraInfo().find("position");
-  if (error.Type() != db::ExceptionType::BINDER || position == error.ExtraInfo().end())
+  if (error.Type() != db::ExceptionType::BINDER || position == error.ExtraInfo().end()) {
     return false;
+  }
   const std::string& message = error.RawMessage();
   const bool ambiguous = message.starts_with("Ambiguous reference to column");
   if (!ambiguous && !message.starts_with("Referenced ") &&
@@ -422,8 +431,9 @@ bool NameRepairs::LearnFrom(const db::ErrorData& error) {
   }
   const size_t offset = std::stoul(position->second);
   for (const Repair repair : offered_[offset]) {
-    if (ambiguous != (repair == Repair::kNotSampled) || !tried_[offset].insert(repair).second)
+    if (ambiguous != (repair == Repair::kNotSampled) || !tried_[offset].insert(repair).second) {
       continue;
+    }
     chosen_[offset] = repair;
     return true;
   }

@@ -81,8 +81,9 @@ class NodeBinder {
     const auto* constant = As<db::BoundConstantExpression>(number);
     const auto position =
         constant != nullptr ? constant->GetValue().GetValue<uint64_t>() : UINT64_MAX;
-    if (position >= query_.nodes.size())
+    if (position >= query_.nodes.size()) {
       Fail(Code::kInvalid, "the function {}() is not supported", kNodeFunction);
+    }
     return query_.nodes[position];
   }
 
@@ -140,8 +141,9 @@ class NodeBinder {
   Bound BindLazily(const Syntax& syntax) {
     const bool coalesces = IsOneOf(syntax.name, {"coalesce", "nvl", "ifnull"});
     if ((!coalesces && !IsOneOf(syntax.name, {"case", "if"})) ||
-        !fusion_.HasFallibleArgument(syntax))
+        !fusion_.HasFallibleArgument(syntax)) {
       return nullptr;
+    }
     const Shape shape = fusion_.TypeOf(syntax).shape;
     if (IsInterval(shape.type)) return BindAsDuckDb();
     const size_t count = syntax.arguments.size();
@@ -154,14 +156,17 @@ class NodeBinder {
                                   : fusion_.Make(CastSyntax(part, Type::kBoolean)));
       const Shape own = ShapeOf(parts.back()->GetReturnType()).value();
       if (!is_value(i)) continue;
-      if (own.binary)
+      if (own.binary) {
         type = TypeFor({.binary = true, .origin = shape.origin, .in_key = shape.in_key});
-      if (shape.type == Type::kExact)
+      }
+      if (shape.type == Type::kExact) {
         type = db::LogicalType::MaxLogicalType(context_, type, TypeFor(own));
+      }
     }
     for (size_t i = 0; i < count; ++i) {
-      if (is_value(i))
+      if (is_value(i)) {
         parts[i] = db::BoundCastExpression::AddCastToType(context_, std::move(parts[i]), type);
+      }
     }
     if (coalesces) {
       auto first =

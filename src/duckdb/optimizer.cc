@@ -69,8 +69,9 @@ void PushDown(Query& query, db::Optimizer& optimizer, Plan& plan) {
   query.host.ExpectReads(scans);
   if (const std::optional<ScanNode> node = ScanNode::Of(*plan); node && query.may_hand_back) {
     query.handed_back = node->Pruned();
-    for (size_t i = 0; i < query.labels.size(); ++i)
+    for (size_t i = 0; i < query.labels.size(); ++i) {
       query.handed_back->outputs.at(i).name = query.labels[i];
+    }
   }
   query.stopped = query.only_plans || query.handed_back;
   if (query.stopped) throw db::InterruptException();
@@ -98,12 +99,14 @@ void RegisterOptimizer(db::DBConfig& config) {
 
   db::OptimizerExtension optimizer;
   optimizer.pre_optimize_function = [](db::OptimizerExtensionInput& input, Plan& plan) {
-    if (Query::IsOn(input.context))
+    if (Query::IsOn(input.context)) {
       Guarded([&] { Prepare(Query::Of(input.context), input.context, plan); });
+    }
   };
   optimizer.optimize_function = [](db::OptimizerExtensionInput& input, Plan& plan) {
-    if (Query::IsOn(input.context))
+    if (Query::IsOn(input.context)) {
       Guarded([&] { PushDown(Query::Of(input.context), input.optimizer, plan); });
+    }
   };
   db::OptimizerExtension::Register(config, optimizer);
 }

@@ -18,8 +18,9 @@ bool KeepsRowsApart(const ScanBelow::Step& step) {
   ForEachExpression(*step.op, [&](Bound& it) { is_volatile = is_volatile || it->IsVolatile(); });
   if (is_volatile) return false;
   if (IsOneOf(step.op->type,
-              {LOGICAL_AGGREGATE_AND_GROUP_BY, LOGICAL_FILTER, LOGICAL_CROSS_PRODUCT}))
+              {LOGICAL_AGGREGATE_AND_GROUP_BY, LOGICAL_FILTER, LOGICAL_CROSS_PRODUCT})) {
     return true;
+  }
   if (!IsOneOf(step.op->type, {LOGICAL_COMPARISON_JOIN, LOGICAL_ANY_JOIN})) return false;
   const db::JoinType type = step.op->Cast<db::LogicalJoin>().join_type;
   return IsOneOf(type, {INNER, LEFT, RIGHT, OUTER}) ||
@@ -49,16 +50,18 @@ class Split {
 
   // Changes nothing, and says whether it can be done and is worth doing.
   bool Consider() {
-    if (!node_.GivesRows() || !std::ranges::all_of(below_.path, KeepsRowsApart) || !Pays())
+    if (!node_.GivesRows() || !std::ranges::all_of(below_.path, KeepsRowsApart) || !Pays()) {
       return false;
+    }
     for (Bound& expression : grouping_.expressions) {
       if (!PlanTotal(expression->Cast<Aggregate>())) return false;
     }
     ForEachKeyUse([&](const db::BoundColumnRefExpression& column, Bound&) {
       const full::Output* key = node_.OutputOf(column);
       const auto same = [&](const Syntax& it) { return SameSyntax(it, key->value); };
-      if (key != nullptr && std::ranges::none_of(scan_.group_by, same))
+      if (key != nullptr && std::ranges::none_of(scan_.group_by, same)) {
         scan_.group_by.push_back(key->value);
+      }
     });
     const auto is_row_key = [&](const Syntax& it) { return query_.host.TextOf(it) == "rowkey"; };
     if (scan_.group_by.empty() || std::ranges::any_of(scan_.group_by, is_row_key)) return false;
@@ -106,8 +109,9 @@ class Split {
     for (const ScanBelow::Step& step : below_.path) {
       bool keyed = false;
       ForEachExpression(*step.op, [&](Bound& it) { keyed = keyed || UsesScan(node_, it); });
-      if (keyed && IsJoin(*step.op))
+      if (keyed && IsJoin(*step.op)) {
         groups *= static_cast<double>(LargestSource(*step.op->children[1 - step.child]));
+      }
     }
     return groups <= kAlwaysFew ||
            groups * kLeastRowsPerGroup <= static_cast<double>(query_.host.EstimateRows(scan_));
@@ -147,8 +151,9 @@ class Split {
         return true;
       }
     }
-    if (known && adds && (arguments.empty() || !UsesScan(node_, arguments[0])))
+    if (known && adds && (arguments.empty() || !UsesScan(node_, arguments[0]))) {
       total.way = Total::Way::kWeighted;
+    }
     return total.way == Total::Way::kWeighted || extreme || aggregate.IsDistinct();
   }
 
@@ -179,8 +184,9 @@ class Split {
 
   Bound Calculated(Syntax::Kind kind, const std::string& name, db::vector<Bound> operands) const {
     Syntax syntax{kind, name};
-    for (const Bound& it : operands)
+    for (const Bound& it : operands) {
       syntax.arguments.push_back(sql::ArgumentAt(syntax.arguments.size(), NameOfValue(*it)));
+    }
     return MakeExpression(query_, std::move(syntax), std::move(operands));
   }
 
@@ -209,9 +215,10 @@ class Split {
 
   Bound SumOf(const Total& total, Aggregate& original) {
     Bound& value = original.GetChildrenMutable()[0];
-    if (!total.call)
+    if (!total.call) {
       return Over("sum", Calculated(Syntax::Kind::kOperator, "*", ListOf(value->Copy(), Weight())),
                   original);
+    }
     const db::LogicalType type =
         BindOwnAggregate(context_, "sum", ListOf(value->Copy()))->GetReturnType();
     return Over("sum", Part(*total.call, type, node_.KeyOf(value)), original);
@@ -244,8 +251,9 @@ class Split {
                         ListOf(std::move(sum), CountOf(total, original)));
     }
     const std::string key = node_.KeyOf(original.GetChildrenMutable()[0]);
-    if (!IsUntypedExtreme(original))
+    if (!IsUntypedExtreme(original)) {
       return Over(name, Part(total.call.value(), original.GetReturnType(), key), original);
+    }
     TakeCensuses(original, Part(total.call.value(), TypeId::BLOB, "census"));
     return Keep(std::move(expression));
   }

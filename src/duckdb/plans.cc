@@ -26,8 +26,9 @@ void FindScans(db::LogicalOperator& op, std::vector<ScanBelow::Step>& path, bool
     db::LogicalOperator& child = *op.children[i];
     const bool nulls = nullable || MayGiveNulls(op, i);
     path.push_back({&op, i});
-    if (const std::optional<ScanNode> node = ScanNode::Of(child))
+    if (const std::optional<ScanNode> node = ScanNode::Of(child)) {
       found.push_back({*node, path, nulls});
+    }
     if (PassesColumnsOn(child)) FindScans(child, path, nulls, found);
     path.pop_back();
   }
@@ -39,8 +40,9 @@ void ForEachExpression(db::LogicalOperator& op, const std::function<void(Bound&)
   db::LogicalComparisonJoin* join = ComparisonJoinOf(op);
   db::LogicalOperatorVisitor::EnumerateExpressions(op, [&](Bound* expression) {
     const auto is_it = [&](const Bound& it) { return &it == expression; };
-    if (join == nullptr || std::ranges::none_of(join->duplicate_eliminated_columns, is_it))
+    if (join == nullptr || std::ranges::none_of(join->duplicate_eliminated_columns, is_it)) {
       visit(*expression);
+    }
   });
 }
 

@@ -23,12 +23,15 @@ class Absorption {
       return op.expressions.empty();
     }
     if (op.type == LOGICAL_PROJECTION) return AddOutputs(op.expressions) && CommitOutputs();
-    if (op.type == LOGICAL_AGGREGATE_AND_GROUP_BY)
+    if (op.type == LOGICAL_AGGREGATE_AND_GROUP_BY) {
       return Group(op.Cast<db::LogicalAggregate>()) && CommitOutputs();
-    if (op.type == LOGICAL_DISTINCT)
+    }
+    if (op.type == LOGICAL_DISTINCT) {
       return Distinct(op.Cast<db::LogicalDistinct>()) && CommitRows();
-    if (op.type == LOGICAL_ORDER_BY)
+    }
+    if (op.type == LOGICAL_ORDER_BY) {
       return Sort(op.Cast<db::LogicalOrder>().orders) && CommitRows();
+    }
     if (op.type == LOGICAL_LIMIT) return Limit(op.Cast<db::LogicalLimit>()) && CommitRows();
     if (op.type != LOGICAL_TOP_N) return false;
     auto& top = op.Cast<db::LogicalTopN>();
@@ -151,8 +154,9 @@ class ExpressionPlacer {
     if (IsOnlyOf(node_, expression)) {
       const std::optional<full::Output> output = node_.LiftOutput(expression);
       if (output && (host_.care() == full::Care::kNone ? OnServers(*output, expression)
-                                                       : WhereUsed(*output, expression)))
+                                                       : WhereUsed(*output, expression))) {
         return;
+      }
     }
     db::ExpressionIterator::EnumerateChildren(*expression, [&](Bound& it) { Place(it); });
   }
@@ -172,8 +176,9 @@ class ExpressionPlacer {
 
   bool WhereUsed(const full::Output& output, Bound& expression) const {
     const size_t mention = node_.scan().mention;
-    if (node_.OutputOf(*expression) != nullptr && host_.IsAsStored(mention, output.value))
+    if (node_.OutputOf(*expression) != nullptr && host_.IsAsStored(mention, output.value)) {
       return true;
+    }
     if (TypeFor(output.typing.shape) != expression->GetReturnType()) return false;
     db::vector<Bound> cells;
     for (const full::Output& input : host_.RawInputs(mention, output.value)) {
@@ -212,14 +217,16 @@ void AbsorbOperators(Query& query, Plan& plan) {
 
 void PlaceExpressions(Query& query, Plan& plan) {
   ForEachOperator(plan, [&](Plan& op) {
-    if (!IsOneOf(op->type,
-                 {OperatorType::LOGICAL_PROJECTION, OperatorType::LOGICAL_AGGREGATE_AND_GROUP_BY}))
+    if (!IsOneOf(op->type, {OperatorType::LOGICAL_PROJECTION,
+                            OperatorType::LOGICAL_AGGREGATE_AND_GROUP_BY})) {
       return;
+    }
     for (const ScanBelow& below : ScansBelow(*op)) {
       if (!below.node.GivesRows()) continue;
       ExpressionPlacer placer(query, below);
-      for (const ScanBelow::Step& step : below.path)
+      for (const ScanBelow::Step& step : below.path) {
         ForEachExpression(*step.op, [&](Bound& it) { placer.Place(it); });
+      }
     }
   });
 }

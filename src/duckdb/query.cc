@@ -107,8 +107,9 @@ void Query::Throw(const db::ErrorData& error) const {
   if (error.Type() == db::ExceptionType::INTERRUPT) host.CheckTime();
   const auto& extra = error.ExtraInfo();
   std::string message = ErrorFrom(error).what();
-  for (const auto& [used, given] : respelled_names)
+  for (const auto& [used, given] : respelled_names) {
     message = db::StringUtil::Replace(message, used, given);
+  }
   const Error plain(ErrorFrom(error).code(), message);
   if (extra.contains("harrow_start")) {
     throw sql::ErrorAt(plain,
@@ -122,8 +123,9 @@ void Query::Throw(const db::ErrorData& error) const {
   }
   if (!extra.contains("position")) throw Error(plain);
   const sql::SourceSpan span = statement.pieces[PieceAt(std::stoul(extra.at("position")))].span;
-  if (!std::string_view(plain.what()).starts_with("syntax error at"))
+  if (!std::string_view(plain.what()).starts_with("syntax error at")) {
     throw sql::ErrorAt(plain, span);
+  }
   const std::string typed =
       Printable(std::string_view(statement.source).substr(span.start, span.size));
   throw sql::ErrorAt({Code::kInvalid, fmt::format("syntax error at '{}'", typed)}, span);

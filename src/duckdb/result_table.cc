@@ -41,8 +41,9 @@ class ChunkTable : public full::LaneTable {
   size_t Read(std::span<Lane> out) override {
     if ((!chunk_ || next_row_ == chunk_->size()) && !NextChunk()) return 0;
     const size_t count = std::min(full::kLaneRows, chunk_->size() - next_row_);
-    for (size_t i = 0; i < out.size(); ++i)
+    for (size_t i = 0; i < out.size(); ++i) {
       ReadLane(vectors_[i].GetType(), formats_[i], next_row_, count, out[i]);
+    }
     next_row_ += count;
     return count;
   }

@@ -80,8 +80,9 @@ class Attempt {
     ResolveNames(*query_, statements, repairs);
     connection.context->RunFunctionInTransaction(
         [&] { Guarded([&] { RewriteExpressions(*query_, *connection.context, statements); }); });
-    for (Statement& statement : std::span(statements).first(statements.size() - 1))
+    for (Statement& statement : std::span(statements).first(statements.size() - 1)) {
       Execute(connection, std::move(statement));
+    }
     query_->explains = verb == sql::Verb::kExplain || verb == sql::Verb::kAnalyze;
     query_->only_plans = verb == sql::Verb::kExplain || verb == sql::Verb::kDescribe;
     query_->may_hand_back = !copy_;
@@ -152,8 +153,9 @@ std::unique_ptr<full::LaneTable> RunScratch(db::DuckDB& database, const full::Sc
     result->ThrowIfError();
     return result;
   };
-  for (Statement& statement : connection.ExtractStatements(scratch.setup))
+  for (Statement& statement : connection.ExtractStatements(scratch.setup)) {
     run(std::move(statement));
+  }
   db::vector<Statement> query = connection.ExtractStatements(scratch.query);
   if (query.size() != 1 || query[0]->type != db::StatementType::SELECT_STATEMENT) {
     Fail(Code::kUnsupported, "on the catalog, anything but a SELECT is not supported");

@@ -30,8 +30,9 @@ full::Scan Narrowed(const ScanData& data, const db::vector<db::ColumnIndex>& col
   full::Scan scan = data.scan;
   scan.outputs.clear();
   for (const db::ColumnIndex& column : columns) {
-    if (column.GetPrimaryIndex() != kNoColumn)
+    if (column.GetPrimaryIndex() != kNoColumn) {
       scan.outputs.push_back(data.scan.outputs[column.GetPrimaryIndex()]);
+    }
   }
   return scan;
 }
@@ -101,8 +102,9 @@ void ReadChunk(Reading& reading, db::DataChunk& chunk) {
     rows += count;
   }
   for (size_t column = 0; column < reading.given.size(); ++column) {
-    if (!reading.given[column])
+    if (!reading.given[column]) {
       std::fill_n(db::FlatVector::GetDataMutable<bool>(chunk.data[column]), rows, true);
+    }
   }
   chunk.SetChildCardinality(rows);
 }

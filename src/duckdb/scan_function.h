@@ -35,7 +35,7 @@ class ScanNode {
   Bound AddColumn(const full::Output& output, const db::LogicalType& type) const;
 
   // Takes another scan, all of whose outputs are its columns, in that order.
-  void Replace(full::Scan scan, db::vector<db::LogicalType> types) const;
+  void Replace(full::Scan replacement, db::vector<db::LogicalType> types) const;
 
   // The scan with only the outputs that the plan reads.
   full::Scan Pruned() const;

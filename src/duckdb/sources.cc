@@ -102,8 +102,9 @@ class SourceReplacer : public Walker {
 
   bool IsFile(const db::TableRef& source, const db::QualifiedName& name) const {
     if (source.query_location.IsValid() &&
-        query_.statement.text[source.query_location.offset] == '\'')
+        query_.statement.text[source.query_location.offset] == '\'') {
       return true;
+    }
     const std::string path = db::ReplacementScan::GetFullPath(name);
     return db::ReplacementScan::CanReplace(path,
                                            {"csv", "tsv", "json", "jsonl", "ndjson", "parquet"}) &&
@@ -128,8 +129,9 @@ class SourceReplacer : public Walker {
         call.GetArguments().size() == 1 ? &call.GetArguments()[0].GetExpression() : nullptr;
     const auto* name = table != nullptr ? As<db::ColumnRefExpression>(*table) : nullptr;
     const auto* text = table != nullptr ? As<db::ConstantExpression>(*table) : nullptr;
-    if (name == nullptr && text == nullptr)
+    if (name == nullptr && text == nullptr) {
       Fail(Code::kInvalid, "{}() takes the name of a table", function);
+    }
     const db::Identifier last =
         name != nullptr ? name->GetColumnName() : db::Identifier(text->GetLiteral().text);
     const bool dotted = name != nullptr && name->IsQualified();

@@ -147,8 +147,9 @@ db::LogicalType TypeFor(const Shape& shape) {
   if (shape.type != Type::kText) return kPlain.at(shape.type);
   db::LogicalType text = shape.binary ? TypeId::BLOB : TypeId::VARCHAR;
   for (const TextAlias& alias : kAliases) {
-    if (alias.origin == shape.origin && alias.in_key == shape.in_key)
+    if (alias.origin == shape.origin && alias.in_key == shape.in_key) {
       return text.WithAlias(alias.name);
+    }
   }
   return text;
 }
@@ -167,8 +168,9 @@ std::optional<Shape> ShapeOf(const db::LogicalType& type) {
   }
   if (id == DOUBLE || id == FLOAT) return Shape{Type::kReal};
   if (id == DATE) return Shape{Type::kDate};
-  if (IsOneOf(id, {TIMESTAMP, TIMESTAMP_SEC, TIMESTAMP_MS, TIMESTAMP_NS}))
+  if (IsOneOf(id, {TIMESTAMP, TIMESTAMP_SEC, TIMESTAMP_MS, TIMESTAMP_NS})) {
     return Shape{Type::kClock};
+  }
   return id == TIMESTAMP_TZ ? std::optional(Shape{Type::kInstant}) : std::nullopt;
 }
 
@@ -186,8 +188,9 @@ void RegisterTypes(db::DatabaseInstance& database) {
   constexpr int64_t kNeverImplicit = -1;
   db::CastFunctionSet& casts = db::CastFunctionSet::Get(database);
   std::vector<Shape> texts = {{}};
-  for (const TextAlias& alias : kAliases)
+  for (const TextAlias& alias : kAliases) {
     texts.push_back({.origin = alias.origin, .in_key = alias.in_key});
+  }
   for (const Shape& source : texts) {
     const db::LogicalType text = TypeFor(source);
     const db::LogicalType bytes =

@@ -14,8 +14,9 @@ namespace {
 
 void Walker::WalkStatement(db::SQLStatement& statement) {
   using enum db::StatementType;
-  if (statement.type == SELECT_STATEMENT)
+  if (statement.type == SELECT_STATEMENT) {
     return WalkQuery(*statement.Cast<db::SelectStatement>().node);
+  }
   // A PIVOT with no IN first makes a type of its column's values, as text. It then looks for each
   // value by DuckDB's own cast, so that one must stay.
   auto* create = statement.type == CREATE_STATEMENT
@@ -24,8 +25,9 @@ void Walker::WalkStatement(db::SQLStatement& statement) {
   if (create == nullptr || create->type != db::CatalogType::TYPE_ENTRY) RefuseWrite();
   db::QueryNode& values =
       *create->Cast<db::CreateTypeInfo>().query->Cast<db::SelectStatement>().node;
-  if (values.type == db::QueryNodeType::SELECT_NODE)
+  if (values.type == db::QueryNodeType::SELECT_NODE) {
     pivot_cast_ = values.Cast<db::SelectNode>().select_list[0].get();
+  }
   WalkQuery(values);
 }
 
@@ -62,8 +64,9 @@ void Walker::WalkSelect(db::SelectNode& select) {
     WalkExpression(cast != nullptr ? cast->ChildMutable() : item);
   }
   for (Parsed& key : select.groups.group_expressions) WalkExpression(key);
-  for (Parsed* clause : {&select.where_clause, &select.having, &select.qualify})
+  for (Parsed* clause : {&select.where_clause, &select.having, &select.qualify}) {
     WalkExpression(*clause);
+  }
   WalkModifiers(select);
   LeaveSelect();
 }
@@ -89,8 +92,9 @@ void Walker::WalkSource(db::unique_ptr<db::TableRef>& source) {
     WalkPivot(source->Cast<db::PivotRef>());
   } else if (type == SHOW_REF) {
     const auto& query = source->Cast<db::ShowRef>().query;
-    if (!query)
+    if (!query) {
       Fail(Code::kUnsupported, "SHOW and DESCRIBE of that kind are not supported inside a query");
+    }
     WalkQuery(*query);
   } else if (type == EXPRESSION_LIST) {
     for (auto& row : source->Cast<db::ExpressionListRef>().values) {
@@ -118,8 +122,9 @@ void Walker::WalkPivot(db::PivotRef& pivot) {
 }
 
 void Walker::WalkSubqueries(db::ParsedExpression& expression) {
-  if (auto* subquery = As<db::SubqueryExpression>(expression))
+  if (auto* subquery = As<db::SubqueryExpression>(expression)) {
     WalkQuery(*subquery->SubqueryMutable()->node);
+  }
   db::ParsedExpressionIterator::EnumerateChildren(
       expression, [&](db::ParsedExpression& it) { WalkSubqueries(it); });
 }

@@ -236,7 +236,8 @@ class KeptRows : public Fold {
     std::vector<Vector> totals(plan_.input_types.begin(), plan_.input_types.end());
     expr::Evaluator evaluator(plan_.expressions, totals);
     std::vector<Value> answers(groups.size());
-    for (const auto reader = merger.Read({}); const size_t count = reader->Read(totals);) {
+    const auto reader = merger.Read({});
+    while (const size_t count = reader->Read(totals)) {
       const Vector& answer = evaluator.Evaluate(answer_, evaluator.Begin(count));
       for (size_t row = 0; row < count; ++row) {
         const auto group = static_cast<size_t>(std::get<Decimal>(totals[0].Get(row)).units);

@@ -35,8 +35,9 @@ void FoundKeys::SortNumbers() {
   }
   // They are dense enough for a bit each.
   std::vector<uint64_t> words(span / 64 + 1);
-  for (const int64_t number : numbers_)
+  for (const int64_t number : numbers_) {
     words[(number - least) / 64] |= uint64_t{1} << (number - least) % 64;
+  }
   numbers_.clear();
   for (size_t i = 0; i < words.size(); ++i) {
     for (uint64_t word = words[i]; word != 0; word &= word - 1) {

@@ -15,14 +15,16 @@ Row PlaceOf(const std::string& table) {
 
 // None, if it cannot be read: the user has no right to, or it is disabled, half loaded or gone.
 std::vector<client::ColumnListing> VisibleColumns(const std::string& table, TableReader& cluster,
-                                                  const client::ReadOptions& options) {
+                                                  client::ReadOptions options) {
+  options.path = ReadSettings::Path::kAuto;  // One table with no shim must not fail the whole list.
   try {
     return client::ListColumns(*cluster.Open(table), options);
   } catch (const Error& error) {
     using enum Code;
     if (std::ranges::count(std::array{kDenied, kInvalid, kNotFound, kUnfinished}, error.code()) ==
-        0)
+        0) {
       throw;
+    }
     return {};
   }
 }

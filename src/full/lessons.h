@@ -62,7 +62,7 @@ class Lessons {
 };
 
 // The key of a value whose type must not change.
-inline constexpr std::string_view kFixedKey = "";
+inline constexpr std::string_view kFixedKey;
 
 // Fills the first rows of a vector, whose text then points where the lane's does.
 void ToVector(const Lane& from, size_t rows, Vector& to);

@@ -20,8 +20,9 @@ class Orderings::SortKeys : public Calculator {
     ordering_.census.Merge(census.Serialize());
     for (size_t row = 0; row < rows && ordering_.keeps_dates; ++row) {
       constexpr size_t kEntryBytes = 100;
-      if (in.valid[row] && ordering_.dates.emplace(in.texts[row]).second)
+      if (in.valid[row] && ordering_.dates.emplace(in.texts[row]).second) {
         all_.run_.Hold(kEntryBytes);
+      }
     }
   }
 

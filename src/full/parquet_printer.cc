@@ -19,8 +19,9 @@ void ParquetPrinter::Pour(ResultStream& result) {
   arrow::Slabs slabs;
   const ArrowRows rows{[&](ArrowSchema* out) { arrow::Export(batches.schema(), out); },
                        [&](ArrowArray* out) {
-                         if (auto batch = batches.Next())
+                         if (auto batch = batches.Next()) {
                            arrow::Export(std::move(*batch), slabs, out);
+                         }
                        }};
   const File whole = File::Temporary();
   engine_->WriteParquet(rows, whole.ReopeningPath(), memory_bytes_ / 2);

@@ -137,7 +137,7 @@ class Respeller {
     const bool labels = colon + 1 == source.size() &&
                         (!ComesAfterName(Ahead(1)) || Ahead(1).source.begin() == source.end());
     if (!std::exchange(in_lambda_head_, false) && !field &&
-        !(labels && !Among(Ahead(1).Word(), {",", ")"}))) {
+        (!labels || Among(Ahead(1).Word(), {",", ")"}))) {
       return Quoted(token.value);
     }
     const std::string rest(source.substr(colon + 1));

@@ -23,7 +23,7 @@ struct Run {
 
   // For values that an aggregate keeps. Throws kInvalid, with nothing held, if there is no room.
   void Hold(size_t bytes) {
-    if ((held_by_folds += bytes) <= fold_bytes()) return;
+    if (held_by_folds.fetch_add(bytes) + bytes <= fold_bytes()) return;
     held_by_folds -= bytes;
     Fail(Code::kInvalid,
          "the values that an aggregate keeps over a join, a subquery or a window pass a quarter of "

@@ -147,8 +147,9 @@ std::unique_ptr<ResultStream> AnyStatement::Run(Cluster& cluster, std::unique_pt
   const sql::Verb verb = sql::TakeExplain(tokens);
   const bool writes = tokens[0].Is("copy");
   if (writes && options.dry_run) Fail(Code::kUsage, "--dry-run is for DELETE");
-  if (writes && !options.use_files)
+  if (writes && !options.use_files) {
     Fail(Code::kDenied, "COPY writes a file, and files are closed to this connection");
+  }
   const auto spools = std::make_shared<std::vector<File>>();
   const Respelled statement = Respell(
       text_, std::move(tokens), parameters_,

@@ -117,8 +117,9 @@ std::vector<Output> Tables::RawInputs(size_t mention, const Syntax& value) {
     const bool of_column = i > 0 && !query.cell_rows();
     const bool time = of_column ? query.columns(i - 1).time() : i == kCellTime;
     Syntax column{Syntax::Kind::kColumn, name};
-    if (of_column)
+    if (of_column) {
       column.name = query.columns(i - 1).family() + ":" + query.columns(i - 1).qualifier();
+    }
     inputs.push_back({Escaped(name),
                       of_column && time ? Syntax{Syntax::Kind::kFunction, "timestamp", {column}}
                                         : sql::Internal(sql::kStoredCall, {column}),
@@ -145,8 +146,9 @@ sql::Statement Tables::StatementOf(const Scan& scan, bool with_keys) const {
     select.having = Syntax{Syntax::Kind::kOperator, "<=", {{.literal = Decimal{0}}, count}};
   }
   if (select.items.empty()) select.items.push_back({{.literal = true}, "row"});
-  for (const Syntax& key : scan.group_by)
+  for (const Syntax& key : scan.group_by) {
     select.group_by.push_back(sql::Internal(sql::kValueCall, {key}));
+  }
   for (const auto& [key, order] : scan.order_by) {
     select.order_by.emplace_back(sql::Internal(sql::kValueCall, {key}), order);
   }
@@ -208,8 +210,9 @@ void Tables::Confirm() {
   for (Opened& table : opened_) {
     client::KnownColumns known(*table.table, run_.options);
     for (const pb::Column& column : table.loose.bare) {
-      if (!table.seen.contains({column.family(), column.qualifier()}))
+      if (!table.seen.contains({column.family(), column.qualifier()})) {
         known.Require(column, aliases_);
+      }
     }
   }
 }

@@ -66,7 +66,7 @@ IndexCounts Examine(Cluster& cluster, const pb::Index& index, const client::Read
   client::RowVisitor need([&](const Row& cell) {
     entries.Add({MakeEntry(std::get<std::string>(cell[0]), std::get<std::string>(cell[1])), ""});
   });
-  need.Pour(*client::RunStatement(cluster, std::move(select), options, stats));
+  need.Pour(*client::RunStatement(cluster, select, options, stats));
   ScanEntries(cluster, index, options.deadline, stats, [&](const Row& cell) {
     entries.Add({EntryCell::Join(std::get<std::string>(cell[0]), std::get<std::string>(cell[2])),
                  BigBytes<int64_t>(static_cast<int64_t>(std::get<Decimal>(cell[3]).units))});

@@ -12,11 +12,13 @@ namespace harrow::load {
 
 std::unique_ptr<Records> Records::Open(const InputFile& options,
                                        const std::vector<std::string>& expected) {
-  if (options.stream != nullptr)
+  if (options.stream != nullptr) {
     return std::make_unique<TypedRecords>(std::make_unique<TextFile>(), options);
+  }
   auto file = std::make_unique<TextFile>(options.path, options.encoding);
-  if (TypedRecords::IsParquet(file->ahead()))
+  if (TypedRecords::IsParquet(file->ahead())) {
     return std::make_unique<TypedRecords>(std::move(file), options);
+  }
   file->SkipToLine(options.header_line);
   file->BeginRecord();
   const auto starts_with = [&](const char* pattern) {

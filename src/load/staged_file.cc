@@ -40,8 +40,9 @@ StagedFile::StagedFile(const InputFile& file, StagingOptions options)
   }
   // The user's types come before the file's, and so do those of the table that it is added to.
   for (const auto& [column, type] : records_->Types()) {
-    if (!options_.binary.contains(column) && !field_positions_.contains(column))
+    if (!options_.binary.contains(column) && !field_positions_.contains(column)) {
       options_.types.emplace(column, type);
+    }
   }
   for (const std::string& column : options_.key) {
     key_positions_.push_back(records_->Position(column));

@@ -82,8 +82,9 @@ File TypedRecords::Seekable() {
 
 std::map<std::string, pb::Schema::Field> TypedRecords::Types() const {
   std::map<std::string, pb::Schema::Field> types;
-  for (size_t i = 0; i < lanes_.size(); ++i)
+  for (size_t i = 0; i < lanes_.size(); ++i) {
     types[columns()[i]] = TypeNamed(TypeNameOf(lanes_[i].shape));
+  }
   return types;
 }
 

@@ -55,8 +55,9 @@ class Setup {
  private:
   void AddObject(const CatalogObject& object) {
     const std::string name(object.name);
-    if (object.is_empty_table())
+    if (object.is_empty_table()) {
       return AddTable(name, object.definition.substr(1, object.definition.size() - 2), {});
+    }
     const std::string definition = absl::StrReplaceAll(std::string(object.definition),
                                                        {{"@", std::string(full::kScratchPrefix)}});
     AddWhatIsNamedIn(definition);
@@ -96,8 +97,9 @@ class Setup {
   void AddList(const std::string& name) {
     std::vector<std::string> rows;
     if (name == "settings") {
-      for (const auto& [setting, value] : settings_.all())
+      for (const auto& [setting, value] : settings_.all()) {
         rows.push_back(StringLiteral(setting) + ", " + StringLiteral(value));
+      }
       AddTable(name, "name:t setting:t", rows);
     } else if (name == "types") {
       for (const TypeInfo& it : AllTypes()) {
@@ -106,8 +108,9 @@ class Setup {
       }
       AddTable(name, "oid name:t sql_name:t size category:t", rows);
     } else if (name == "schemas") {
-      for (const auto& it : Listed("schemata"))
+      for (const auto& it : Listed("schemata")) {
         rows.push_back(fmt::format("{}, {}", schemas_.Of(it[1]), StringLiteral(it[1])));
+      }
       AddTable(name, "oid name:t", rows);
     } else if (name == "tables") {
       AddWhatIsNamedIn(fmt::format("{}schemas", full::kScratchPrefix));
@@ -145,8 +148,9 @@ class Relabelled : public full::LaneStream {
   explicit Relabelled(std::unique_ptr<full::LaneTable> rows)
       : LaneStream(std::move(rows)), fields_(LaneStream::fields()) {
     static const RE2 kCall(fmt::format(R"((?s)(?:{})?(\w+)\(.*\))", full::kScratchPrefix));
-    for (ResultField& field : fields_)
+    for (ResultField& field : fields_) {
       RE2::FullMatch(std::string(field.label), kCall, &field.label);
+    }
   }
 
   const std::vector<ResultField>& fields() const override { return fields_; }

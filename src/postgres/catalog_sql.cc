@@ -7,7 +7,7 @@
 #include "full/bridge.h"
 #include "postgres/catalog_objects.h"
 #include "postgres/failure.h"
-#include "postgres/types.h"
+#include "sql/mask.h"
 
 namespace harrow::postgres {
 namespace {
@@ -26,10 +26,12 @@ class Translator {
       : tokens_(std::move(tokens)), parameters_(parameters) {
     // All of the catalog is in one schema, so its name can go.
     for (size_t i = 0; i + 1 < tokens_.size(); ++i) {
-      if (NameAt(i) == "pg_catalog" && tokens_[i + 1].Is("."))
+      if (NameAt(i) == "pg_catalog" && tokens_[i + 1].Is(".")) {
         tokens_[i].source = tokens_[i + 1].source = {};
+      }
     }
     std::erase_if(tokens_, [](const Token& it) { return it.source.empty(); });
+    sql::CheckOperatorCount(tokens_);
     positions_ = api::ParameterPositions(tokens_);
   }
 
@@ -57,8 +59,9 @@ class Translator {
   // It may take later tokens too.
   std::string Spell() {
     const Token& token = tokens_[at_];
-    if (token.kind == Token::Kind::kString || token.kind == Token::Kind::kParameter)
+    if (token.kind == Token::Kind::kString || token.kind == Token::Kind::kParameter) {
       return SpellConstant();
+    }
     const std::string name = NameAt(at_);
     const std::string next = NameAt(at_ + 1);
     if (name == "information_schema" && next == ".") {
@@ -72,13 +75,15 @@ class Translator {
       ++at_;
       return "";
     }
-    if (token.Is("operator") && next == "(" && NameAt(at_ + 3) == ")")
+    if (token.Is("operator") && next == "(" && NameAt(at_ + 3) == ")") {
       return NameAt((at_ += 3) - 1);
+    }
     if (Among(NameAt(at_ - 1), {"::", "as"}) && (NameAt(at_ - 1) == "::" || next == ")")) {
       if (Among(name, {"oid", "xid"})) return "BIGINT";
       if (Among(name, {"name", "char", "regclass", "regnamespace", "regproc", "regprocedure",
-                       "regrole", "regtype"}))
+                       "regrole", "regtype"})) {
         return "VARCHAR";
+      }
       if (name == "jsonb") return "JSON";
     }
     if ((NeedsNoBrackets(token.Word()) || token.Is("user")) && next != "(" &&
@@ -87,8 +92,9 @@ class Translator {
     }
     const CatalogObject* object = FindCatalogObject(name);
     if (object != nullptr && object->is_function() == (next == "(") &&
-        (next == "(" || name.starts_with("pg_")))
+        (next == "(" || name.starts_with("pg_"))) {
       return Prefixed(name);
+    }
     return std::string(token.source);
   }
 
@@ -121,8 +127,9 @@ class Translator {
 
   std::string SpellParameter() const {
     const size_t position = positions_.at(at_);
-    if (position >= parameters_.size())
+    if (position >= parameters_.size()) {
       Refuse(state::kProtocolViolation, "the parameter {} has no value", tokens_[at_].source);
+    }
     const Datum& value = parameters_[position].value;
     if (value.is_null()) return "CAST(NULL AS VARCHAR)";
     const bool bare = value.kind() == Datum::Kind::kExact || value.kind() == Datum::Kind::kBoolean;
@@ -143,14 +150,16 @@ bool ReadsCatalog(const std::vector<Token>& tokens) {
         tokens[i].kind == Token::Kind::kName ? tokens[i].value : tokens[i].Word();
     const std::string next = i + 1 < tokens.size() ? tokens[i + 1].Word() : "";
     if (NeedsNoBrackets(tokens[i].Word()) ||
-        (Among(name, {"pg_catalog", "information_schema"}) && next == "."))
+        (Among(name, {"pg_catalog", "information_schema"}) && next == ".")) {
       return true;
+    }
     const CatalogObject* object = FindCatalogObject(name);
     if (object == nullptr) continue;
     const bool in_from = i > 0 && Among(tokens[i - 1].Word(), {"from", "join"});
     if (object->is_function() ? next == "(" && !object->duckdb_has_it
-                              : in_from && name.starts_with("pg_"))
+                              : in_from && name.starts_with("pg_")) {
       return true;
+    }
   }
   return false;
 }

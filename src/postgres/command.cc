@@ -127,8 +127,9 @@ class CommandReader {
     }
     if (!Take({"set"})) return {};
     Command command{Verb::kSet, "SET"};
-    if (Take({"session", "characteristics", "as", "transaction"}))
+    if (Take({"session", "characteristics", "as", "transaction"})) {
       return WithModes(command, "default_transaction_read_only");
+    }
     command.local = Take({"local"}) || (tokens_.size() > 1 && tokens_[1].Is("transaction"));
     if (Take({"transaction"})) return WithModes(command, "transaction_read_only");
     if (tokens_.size() > 2 && !tokens_[2].Is("authorization")) Take({"session"});
@@ -141,15 +142,17 @@ class CommandReader {
   }
 
   std::optional<Command> ReadCursor() {
-    if (Take({"close"}))
+    if (Take({"close"})) {
       return Command{.verb = Verb::kCloseCursor, .tag = "CLOSE CURSOR", .name = NameOrAll()};
+    }
     if (Take({"fetch"})) {
       Command command{.verb = Verb::kFetch, .tag = "FETCH", .rows = 1};
       TakeAny({"forward", "next"});
       if (Take({"all"})) command.rows = UINT64_MAX;
       if (at_ < tokens_.size() && tokens_[at_].kind == Token::Kind::kNumber &&
-          !absl::SimpleAtoi(Name(), &command.rows))
+          !absl::SimpleAtoi(Name(), &command.rows)) {
         FailSyntax();
+      }
       TakeAny({"from", "in"});
       command.name = Name();
       return command;
@@ -160,8 +163,9 @@ class CommandReader {
     if (!Take({"cursor"})) FailSyntax();
     command.held = !Take({"without", "hold"}) && Take({"with", "hold"});
     if (!Take({"for"}) || at_ == tokens_.size() ||
-        sql::Among(tokens_[at_].Word(), {"declare", "delete"}))
+        sql::Among(tokens_[at_].Word(), {"declare", "delete"})) {
       FailSyntax();
+    }
     command.sql = sql_.substr(tokens_[at_].at);
     at_ = tokens_.size();
     return command;
@@ -198,11 +202,13 @@ std::vector<uint32_t> ParameterTypes(const Command& command, std::vector<uint32_
   if (command.sql.empty()) return given;
   const std::vector<Token> tokens = sql::Tokenize(command.sql);
   for (const auto& [at, position] : api::ParameterPositions(tokens)) {
-    if (position >= UINT16_MAX)
+    if (position >= UINT16_MAX) {
       Refuse(state::kProgramLimitExceeded, "the limit is {} parameters", UINT16_MAX);
+    }
     if (position >= given.size()) given.resize(position + 1, kUnspecified);
-    if (given[position] == kUnspecified || given[position] == kUnknown)
+    if (given[position] == kUnspecified || given[position] == kUnknown) {
       given[position] = TypeShownAt(tokens, at);
+    }
   }
   return given;
 }

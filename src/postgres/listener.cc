@@ -13,8 +13,9 @@ namespace harrow::postgres {
 namespace {
 
 bool IsLoopback(const sockaddr* address) {
-  if (address->sa_family == AF_INET6)
+  if (address->sa_family == AF_INET6) {
     return IN6_IS_ADDR_LOOPBACK(&reinterpret_cast<const sockaddr_in6*>(address)->sin6_addr);
+  }
   return ntohl(reinterpret_cast<const sockaddr_in*>(address)->sin_addr.s_addr) >>
              IN_CLASSA_NSHIFT ==
          IN_LOOPBACKNET;

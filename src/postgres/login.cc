@@ -62,8 +62,9 @@ std::variant<Startup, CancelKey> LogIn(Channel& channel, const Tls* tls, const V
   CheckPassword(channel, verifier, deadline);
   const std::string& user = startup->parameters["user"];
   const std::string& database = startup->parameters["database"];
-  if (user != kUser)
+  if (user != kUser) {
     Refuse(state::kInvalidAuthorization, "the one user here is {}, not {}", kUser, Quote(user));
+  }
   if (!database.empty() && database != kDatabase) {
     Refuse(state::kInvalidCatalogName, "the one database here is {}, not {}", kDatabase,
            Quote(database));

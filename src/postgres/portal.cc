@@ -43,8 +43,9 @@ QueryResult Show(const Command& command, const Venue& venue) {
 QueryResult Run(const Command& command, std::span<const api::Parameter> parameters,
                 const Venue& venue) {
   if (command.verb == Command::Verb::kShow) return Show(command, venue);
-  if (command.verb == Command::Verb::kCatalog)
+  if (command.verb == Command::Verb::kCatalog) {
     return QueryCatalog(command.sql, parameters, venue.client, venue.settings);
+  }
   return InHarrowsTerms(
       command.sql, parameters, [&](const std::string& sql, const std::vector<Datum>& values) {
         QueryResult result = Client(venue.client).Execute(sql, values, venue.client->defaults);
@@ -111,8 +112,9 @@ void Portal::ChooseColumns(bool asked) {
     failure.stale_plan = true;
     return failure;
   };
-  if (heard->size() != columns_.size())
+  if (heard->size() != columns_.size()) {
     throw changed("it has other columns than when it was prepared");
+  }
   for (size_t i = 0; i < columns_.size(); ++i) {
     const Column& column = (*heard)[i];
     if (column.name != columns_[i].name && statement_->parameter_types.empty()) {

@@ -69,8 +69,9 @@ Greeting ReadGreeting(std::string_view body) {
   return ReadWhole(body, [](FieldReader& in) -> Greeting {
     const auto major = in.Big<uint16_t>();
     const auto minor = in.Big<uint16_t>();
-    if (major == kSpecial && minor == 5678)
+    if (major == kSpecial && minor == 5678) {
       return CancelKey{in.Big<uint32_t>(), in.Big<uint32_t>()};
+    }
     if (major == kSpecial && minor == 5679) return AskTls();
     if (major == kSpecial && minor == 5680) return AskGss();
     if (major != 3) {

@@ -69,8 +69,9 @@ void Server::Run(const std::atomic<bool>& stop) {
   constexpr int kIntervalMs = 100;
   while (!stop) {
     std::vector<pollfd> waiting = {{listener_.descriptor(), POLLIN, 0}};
-    for (const Connection& it : connections_)
+    for (const Connection& it : connections_) {
       waiting.push_back({it.watched ? it.socket.descriptor() : -1, POLLRDHUP, 0});
+    }
     poll(waiting.data(), waiting.size(), kIntervalMs);
     // A session that is at work would not itself see that its client has gone.
     for (size_t i = 1; Connection & connection : connections_) {

@@ -54,8 +54,9 @@ void Session::Report(const std::exception& error) {
 }
 
 void Session::SayReady() {
-  if (transaction_ == kIdle)
+  if (transaction_ == kIdle) {
     std::erase_if(portals_, [](const auto& it) { return !it.second->held; });
+  }
   for (const auto& [name, value] : settings_.TakeReports()) channel_.SendSetting(name, value);
   channel_.Send('Z', std::string(1, transaction_));
   channel_.Flush();
@@ -81,8 +82,9 @@ void Session::CheckRoom(size_t bytes) const {
   }
   for (const auto& [name, portal] : portals_) {
     bytes += kOverhead + name.size() + portal->command().sql.size();
-    for (const api::Parameter& it : portal->parameters())
+    for (const api::Parameter& it : portal->parameters()) {
       bytes += sizeof it + it.value.text().size();
+    }
   }
   if (bytes <= kMaxHeldBytes) return;
   Refuse(state::kProgramLimitExceeded,
@@ -91,8 +93,9 @@ void Session::CheckRoom(size_t bytes) const {
 }
 
 void Session::AddPortal(const std::string& name, std::unique_ptr<Portal> portal) {
-  if (portals_.contains(name))
+  if (portals_.contains(name)) {
     Refuse(state::kDuplicateCursor, "portal or cursor {} already exists", Quote(name));
+  }
   CheckRoom(name.size());
   portals_[name] = std::move(portal);
 }
@@ -107,8 +110,9 @@ void Session::Take(const Query& query) {
     const std::string text(size > 0 ? rest.substr(0, size) : rest);
     rest.remove_prefix(text.size());
     if (!sql::IsBlank(text)) commands.push_back(ReadCommand(text));
-    if (commands.size() > kMaxStatements)
+    if (commands.size() > kMaxStatements) {
       Refuse(state::kProgramLimitExceeded, "the limit is {} statements at once", kMaxStatements);
+    }
   }
   if (commands.empty()) commands.emplace_back();
   for (Command& command : commands) {
@@ -148,8 +152,9 @@ void Session::Take(const Bind& bind) {
   bind.formats.CheckFits(types.size());
   std::vector<api::Parameter> parameters;
   parameters.reserve(types.size());
-  for (size_t i = 0; i < types.size(); ++i)
+  for (size_t i = 0; i < types.size(); ++i) {
     parameters.push_back(ReadParameter(types[i], bind.formats.IsBinary(i), bind.values[i]));
+  }
   if (bind.portal.empty()) portals_.erase("");
   AddPortal(bind.portal,
             std::make_unique<Portal>(statement, std::move(parameters), bind.result_formats));

@@ -13,8 +13,9 @@ void Session::CheckTransaction(const Command& command) const {
   }
   const bool needs_one =
       verb == kSavepoint || verb == kRollbackTo || (verb == kDeclareCursor && !command.held);
-  if (transaction_ == kIdle && needs_one)
+  if (transaction_ == kIdle && needs_one) {
     Refuse(state::kNoActiveTransaction, "{} needs a transaction; send BEGIN", command.tag);
+  }
 }
 
 Venue Session::VenueFor(const std::shared_ptr<std::atomic<bool>>& stop) {
@@ -33,8 +34,9 @@ Portal* Session::SourceOf(Portal& portal, bool asked) {
   CheckTransaction(command);
   if (command.verb == kFetch) {
     Portal& cursor = PortalNamed(command.name.value());
-    if (!cursor.started())
+    if (!cursor.started()) {
       Refuse(state::kInvalidCursorName, "{} is not a cursor", Quote(*command.name));
+    }
     return &cursor;
   }
   if (command.verb != kQuery && command.verb != kCatalog && command.verb != kShow) return nullptr;
@@ -70,8 +72,9 @@ std::string Session::Write(Portal& portal) {
     Refuse(state::kReadOnlyTransaction,
            "cannot run {}: the server is read-only, unless started with --allow-writes", tag);
   }
-  if (settings_.read_only())
+  if (settings_.read_only()) {
     Refuse(state::kReadOnlyTransaction, "cannot run {}: the session is read-only", tag);
+  }
   if (transaction_ != kIdle) {
     Refuse(state::kActiveTransaction,
            "{} cannot be rolled back, so it cannot run in a transaction; turn on autocommit", tag);
@@ -96,8 +99,9 @@ void Session::Set(const Command& command) {
 
 std::string Session::EndTransaction(bool commit) {
   commit &= transaction_ != kFailed;
-  if (transaction_ != kIdle)
+  if (transaction_ != kIdle) {
     settings_.TakeValues(commit ? on_commit_.value() : on_rollback_.value());
+  }
   on_commit_ = on_rollback_ = std::nullopt;
   transaction_ = kIdle;
   std::erase_if(portals_, [](const auto& it) { return !it.second->held && it.second->started(); });
@@ -106,8 +110,9 @@ std::string Session::EndTransaction(bool commit) {
 
 std::string Session::Obey(const Command& command, const std::vector<api::Parameter>& parameters) {
   using enum Command::Verb;
-  if (command.verb == kCommit || command.verb == kRollback)
+  if (command.verb == kCommit || command.verb == kRollback) {
     return EndTransaction(command.verb == kCommit);
+  }
   if (command.verb == kSet) Set(command);
   if (command.verb == kRollbackTo) transaction_ = kOpen;
   if (command.verb == kBegin && transaction_ == kIdle) {
@@ -119,8 +124,9 @@ std::string Session::Obey(const Command& command, const std::vector<api::Paramet
     auto cursor = std::make_unique<Portal>(
         std::make_shared<Prepared>(Prepared{ReadCommand(command.sql)}), parameters, Formats());
     cursor->held = command.held;
-    if (cursor->command().verb == kFetch || SourceOf(*cursor, true) == nullptr)
+    if (cursor->command().verb == kFetch || SourceOf(*cursor, true) == nullptr) {
       Refuse(state::kSyntaxError, "a cursor needs a query");
+    }
     AddPortal(command.name.value(), std::move(cursor));
   }
   if (command.verb == kCloseCursor && command.name) PortalNamed(*command.name);

@@ -61,8 +61,9 @@ const std::vector<Known>& AllKnown() {
 const Known& KnownAs(const std::string& name) {
   const auto found = std::ranges::find_if(
       AllKnown(), [&](const Known& it) { return absl::EqualsIgnoreCase(it.name, name); });
-  if (found == AllKnown().end())
+  if (found == AllKnown().end()) {
     Refuse(state::kUndefinedObject, "there is no setting {}", Quote(name));
+  }
   return *found;
 }
 
@@ -117,8 +118,9 @@ std::map<std::string, std::string> Settings::TakeReports() {
   std::map<std::string, std::string> reports;
   for (const Known& known : AllKnown()) {
     const std::string& value = values_[known.name];
-    if (!known.reported || (reported_.contains(known.name) && reported_[known.name] == value))
+    if (!known.reported || (reported_.contains(known.name) && reported_[known.name] == value)) {
       continue;
+    }
     reports[known.name] = reported_[known.name] = value;
   }
   return reports;

@@ -52,8 +52,9 @@ std::string TextForm(const ValueView& value, Oid type) {
 
 void AppendBinary(std::string& out, const ValueView& value, Oid type) {
   if (type == kBool) return out.push_back(std::get<bool>(value) ? 1 : 0);
-  if (type == kFloat8)
+  if (type == kFloat8) {
     return AppendBig<int64_t>(out, std::bit_cast<int64_t>(std::get<double>(value)));
+  }
   if (type == kNumeric) return AppendNumeric(out, std::get<Decimal>(value));
   const auto units = static_cast<int64_t>(std::get<Decimal>(value).units);
   if (type == kDate) return AppendBig<int32_t>(out, static_cast<int32_t>((units - kEpoch) / kDay));
@@ -86,8 +87,9 @@ std::string FromBinary(const TypeInfo& type, std::string_view bytes) {
                    : type.size == 2 ? LoadBig<int16_t>(bytes.data())
                                     : LoadBig<int8_t>(bytes.data());
   if (type.oid == kBool) return number != 0 ? "t" : "f";
-  if (type.oid == kFloat4)
+  if (type.oid == kFloat4) {
     return TextForm(double{std::bit_cast<float>(static_cast<int32_t>(number))}, kFloat8);
+  }
   if (type.oid == kFloat8) return TextForm(std::bit_cast<double>(number), kFloat8);
   if (type.oid == kOid) number = static_cast<uint32_t>(number);
   if (type.category != 'D') return std::to_string(number);
@@ -104,8 +106,9 @@ api::Parameter FromText(const TypeInfo& type, const std::string& given) {
     if (sql::Among(text, {"t", "true", "y", "yes", "on", "1"})) return {true};
     if (sql::Among(text, {"f", "false", "n", "no", "off", "0"})) return {false};
   } else if (type.oid == kFloat4 || type.oid == kFloat8) {
-    if (const auto real = ParseDouble(given))
+    if (const auto real = ParseDouble(given)) {
       return {type.oid == kFloat4 ? static_cast<float>(*real) : *real};
+    }
   } else if (type.category == 'D') {
     const std::string clock =
         sql::LocalTimeAs(given, type.oid == kTimestampTz ? Type::kInstant : Type::kClock);
@@ -198,8 +201,9 @@ api::Parameter ReadParameter(uint32_t type, bool binary, const std::optional<std
   if (info->category == 'B' || info->category == 'N' || info->category == 'D') {
     return FromText(*info, binary ? FromBinary(*info, *bytes) : *bytes);
   }
-  if (!IsUtf8(*bytes))
+  if (!IsUtf8(*bytes)) {
     Refuse(state::kCharacterNotInRepertoire, "the parameter {} is not UTF-8", Quote(*bytes));
+  }
   return {*bytes, "", info->oid == kUnknown && sql::IsLocalTime(*bytes)};
 }
 

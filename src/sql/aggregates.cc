@@ -93,9 +93,10 @@ Term RankedValue(Program& program, const Term& key, const Term& value, bool numb
                         {by_value ? program.Call("_numbers_first", {it}) : it.Plain()});
   };
   Term order = sort_key(key, numbers_first);
-  if (value.IsUntyped())
+  if (value.IsUntyped()) {
     order = program.Call("_join", {order, sort_key(value, true)});  // For ties.
-  return program.Call("_attach", {order, value.Plain()});
+    return program.Call("_attach", {order, value.Plain()});
+  }
 }
 
 Term AggregateBinder::Bind(const Syntax& call) {

@@ -232,14 +232,17 @@ std::vector<Token> WithoutNamespaces(std::vector<Token> tokens) {
     if (before == ")" && in_from.size() > 1) in_from.pop_back();
     if (Among(before, {"from", "select", "where", "by"})) in_from.back() = before == "from";
     const bool source = in_from.back() && Among(before, {"from", "join", ","});
-    if (source && starts_name(i) && !dot_at(i + 3))
+    if (source && starts_name(i) && !dot_at(i + 3)) {
       tables.emplace(tokens[i].value, tokens[i + 2].value);
+    }
   }
   if (tables.empty()) return tokens;
   std::vector<Token> kept;
   for (size_t i = 0; i < tokens.size(); ++i) {
-    if (starts_name(i) && dot_at(i + 3) && tables.contains({tokens[i].value, tokens[i + 2].value}))
+    if (starts_name(i) && dot_at(i + 3) &&
+        tables.contains({tokens[i].value, tokens[i + 2].value})) {
       i += 2;
+    }
     kept.push_back(tokens[i]);
   }
   return kept;

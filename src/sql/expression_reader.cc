@@ -92,8 +92,9 @@ Syntax ExpressionReader::ReadNode(std::string_view type, Json node) {
 
 Syntax ExpressionReader::ReadNumber(size_t token) const {
   const auto parameter = parameters_.find(token);
-  if (parameter != parameters_.end())
+  if (parameter != parameters_.end()) {
     return {.literal = parameter->second, .spelling = SpellingOf(tokens_.at(token))};
+  }
   return NumberLiteral(tokens_.at(token).value);
 }
 

@@ -62,8 +62,9 @@ std::optional<std::string> TestText(const Syntax& test, bool negated) {
   const std::string_view no = negated ? "NOT " : "";
   if (name == "=") return side(0) + (negated ? " <> " : " = ") + side(1);
   if (name == "is null") return fmt::format("{} IS {}NULL", side(0), no);
-  if (name == "between")
+  if (name == "between") {
     return fmt::format("{} {}BETWEEN {} AND {}", side(0), no, side(1), side(2));
+  }
   if (name == "same") {
     return fmt::format("{} IS {}DISTINCT FROM {}", side(0), negated ? "" : "NOT ", side(1));
   }

@@ -26,16 +26,18 @@ void ReadStatement(const std::string& sql, const std::vector<uint32_t>& given) {
 void ReadValues(const Bind& bind) {
   bind.formats.CheckFits(bind.values.size());
   const Oid type = AllTypes()[bind.statement.size() % AllTypes().size()].oid;
-  for (size_t i = 0; i < bind.values.size(); ++i)
+  for (size_t i = 0; i < bind.values.size(); ++i) {
     ReadParameter(type, bind.formats.IsBinary(i), bind.values[i]);
+  }
 }
 
 void ReadMessage(char type, std::string_view body) {
   static const Verifier kVerifier("secret");
   if (type == 0) {
     const Greeting greeting = ReadGreeting(body);
-    if (const auto* startup = std::get_if<Startup>(&greeting))
+    if (const auto* startup = std::get_if<Startup>(&greeting)) {
       Settings().Start(startup->parameters);
+    }
   } else if (type == 'p') {
     Scram(kVerifier, ReadSaslStart(body)).Finish(body);
   } else {

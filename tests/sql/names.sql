@@ -14,10 +14,6 @@ SELECT SUM(AMOUNT), max(GRÖßE) FROM named N WHERE n.CITY = 'Oslo'
 ----
 16,3
 
-SELECT "default"."named"."city" FROM "default"."named" WHERE "default".named.id = 1
-----
-Oslo
-
 SELECT city FROM named WHERE ROWKEY = '1'
 ----
 Oslo

@@ -26,6 +26,7 @@ def block(language, number=1):
 def run_the_example(folder, project, *settings, env=None):
     """With a join added, for which the program must find DuckDB."""
     joined = block("cpp").replace(" FROM file ", " FROM file SEMI JOIN range(1) ON true ")
+    joined = joined.replace("GROUP BY 1", "GROUP BY 1 ORDER BY 1")
     assert "JOIN" in joined
     (folder / "app.cc").write_text(joined)
     (folder / "CMakeLists.txt").write_text(project)

@@ -1,4 +1,4 @@
-"""Runs each `sh` and `python` block of the manual. A `text` block just below one is what it prints."""
+"""Runs the `sh` and `python` blocks of the manual. A `text` block just below one is its output."""
 
 import os
 import re

@@ -18,7 +18,7 @@ LONG = pytest.param(1_000_000, marks=[pytest.mark.long, pytest.mark.oracle])
 ENDLESS = "SELECT count(*) FROM range(1000000000000) WHERE hash(range) = 0"
 
 
-def load_visits(host, table, rows):
+def load_stays(host, table, rows):
     names = list(CITIES)
     text = "".join(f"{n:07},{names[n % 4]},{n % 3},{n % 100}\n" for n in range(rows))
     host.create(table, "d", splits=["0010000", "0040000"])
@@ -27,18 +27,18 @@ def load_visits(host, table, rows):
 
 
 @pytest.fixture(scope="module")
-def visits(host):
-    load_visits(host, "visits", 60_000)
+def stays(host):
+    load_stays(host, "stays", 60_000)
     text = "city,land\n" + "".join(f"{city},{land}\n" for city, land in CITIES.items())
     host.load("lands", "-", input=text)
 
 
 @pytest.mark.parametrize("rows", [60_000, LONG])
-def test_only_totals_cross_the_network(host, visits, table, rows):
+def test_only_totals_cross_the_network(host, stays, table, rows):
     if rows == 60_000:
-        table = "visits"
+        table = "stays"
     else:
-        load_visits(host, table, rows)
+        load_stays(host, table, rows)
     york, bath, otaki, lyon = (sum(n % 100 for n in range(it, rows, 4)) for it in range(4))
     answers = {
         f"SELECT city, rank() OVER (ORDER BY total) FROM (SELECT city, sum(amount) AS total"
@@ -60,12 +60,12 @@ def test_only_totals_cross_the_network(host, visits, table, rows):
         assert outcome.stats["bytes_received"] < 10_000
 
 
-def test_keys_that_a_join_finds_become_ranges(host, visits, tmp_path):
+def test_keys_that_a_join_finds_become_ranges(host, stays, tmp_path):
     wanted = range(0, 60_000, 20)
     (tmp_path / "keys.csv").write_text("k\n" + "".join(f"{n:07}\n" for n in wanted))
     keys = f"read_csv('{tmp_path}/keys.csv', all_varchar = true)"
     for rest in (f"JOIN {keys} ON rowkey = k", f"WHERE rowkey IN (SELECT k FROM {keys})"):
-        outcome = host.harrow.query(f"SELECT count(*), sum(amount) FROM visits {rest}")
+        outcome = host.harrow.query(f"SELECT count(*), sum(amount) FROM stays {rest}")
         assert outcome.rows == [(3000, sum(n % 100 for n in wanted))]
         assert outcome.stats["rows_read"] == 3000
 
@@ -91,16 +91,16 @@ def test_the_servers_drop_rows_whose_numbers_a_join_lacks(host, table, step):
     assert outcome.stats["bytes_received"] < 5000
 
 
-def test_explain_says_where_each_step_runs_and_why(host, visits):
+def test_explain_says_where_each_step_runs_and_why(host, stays):
     sql = (
-        "SELECT land, rank() OVER (ORDER BY sum(amount)) FROM visits JOIN lands USING (city)"
+        "SELECT land, rank() OVER (ORDER BY sum(amount)) FROM stays JOIN lands USING (city)"
         " WHERE kind = 1 GROUP BY 1"
     )
     planned = host.harrow.query("EXPLAIN " + sql)
     assert planned.stats["rows_read"] < 1000
     assert len(planned.rows) < 20
     assert {
-        ("servers", "table", "visits, 3 of 3 regions"),
+        ("servers", "table", "stays, 3 of 3 regions"),
         ("servers", "filter", "kind = 1"),
         ("servers", "group by", "city"),
         ("servers", "aggregate", "sum(amount)"),
@@ -111,8 +111,8 @@ def test_explain_says_where_each_step_runs_and_why(host, visits):
     assert host.sql("EXPLAIN ANALYZE " + sql)[-1][2].startswith("3 rows in the result")
 
 
-def test_one_now_for_all_the_scans(host, visits):
-    both = "SELECT now() FROM visits UNION SELECT now() FROM lands UNION SELECT now()"
+def test_one_now_for_all_the_scans(host, stays):
+    both = "SELECT now() FROM stays UNION SELECT now() FROM lands UNION SELECT now()"
     assert len(host.sql(both)) == 1
 
 

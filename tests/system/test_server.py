@@ -75,6 +75,8 @@ def test_what_a_dashboard_writes(db):
              WHERE "default".served.seen >= to_timestamp('2026-01-01 00', 'YYYY-MM-DD HH24')
              AND day < to_date('2026-01-01', 'YYYY-MM-DD') LIMIT '1'"""
     assert db.execute(sql).fetchall() == [("9999-12-31T23:59:59.999999", "YYYY")]
+    joined = 'SELECT "default"."served".k FROM range(1), "default"."served" ORDER BY 1'
+    assert db.execute(joined).fetchall() == [(1,), (2,)]
     assert db.execute("SELECT pg_backend_pid()").fetchone() == (db.info.backend_pid,)
 
 

@@ -4,7 +4,7 @@ import socket
 import struct
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 import psycopg
 import pytest
@@ -133,9 +133,14 @@ def test_limits_on_connections_and_time(store):
 
 def test_limits_on_memory(store):
     with serving(store, "--memory=64MB") as server, server.connect(autocommit=False) as db:
-        with pytest.raises(errors.OutOfMemory):
-            db.execute("SELECT list(range) FROM range(100000000)")
-        db.rollback()
+        for sql in (
+            "SELECT list(range) FROM range(100000000)",
+            "SELECT len(range(300000000))",
+            "SELECT version(), length(repeat('x', 2000000000))",
+        ):
+            with pytest.raises(errors.OutOfMemory):
+                db.execute(sql)
+            db.rollback()
         for number in range(4):
             db.execute(f"DECLARE c{number} CURSOR FOR SELECT 1")
         with pytest.raises(errors.ProgramLimitExceeded, match="4 results"):
@@ -144,6 +149,15 @@ def test_limits_on_memory(store):
         sql = b"SELECT '" + b"x" * 900_000 + b"'"
         failures = [db.pgconn.prepare(b"s%d" % n, sql).error_message for n in range(20)]
         assert (failures[0], b"16 MiB" in failures[-1]) == (b"", True)
+
+
+@pytest.mark.parametrize("source", ["t", "pg_class"])
+@pytest.mark.parametrize("depth", [900, 1600, 50_000])
+def test_deep_nesting_costs_one_statement(server, source, depth):
+    with server.connect() as db:
+        with suppress(errors.DataError, errors.ProgrammingError, errors.ProgramLimitExceeded):
+            db.execute(f"SELECT 1 FROM {'(FROM ' * depth}{source}{')' * depth}")
+        assert db.execute("SELECT n FROM t").fetchall() == [(1,)]
 
 
 def test_a_client_that_reads_nothing_holds_up_no_other(server):
@@ -155,10 +169,12 @@ def test_a_client_that_reads_nothing_holds_up_no_other(server):
 
 def test_it_acts_as_one_user_and_says_which(hbase, table):
     hbase.create(table)
+    hbase.harrow("put", table, "r", "d:v", "private")
     with serving(hbase.harrow, "--user=nobody") as server, server.connect() as db:
         assert "as the HBase user 'nobody" in server.said
-        with pytest.raises(errors.InsufficientPrivilege):
-            db.execute(f"SELECT count(*) FROM {table}")
+        assert db.execute(f"SELECT d:v FROM {table}").fetchall() == []
+    with serving(hbase.harrow) as server:
+        assert server.psql(f"SELECT d:v FROM {table}") == "private\n"
 
 
 def test_cancel_stops_the_work_on_the_region_server(hbase, table, tmp_path):

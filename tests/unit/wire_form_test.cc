@@ -54,8 +54,9 @@ TEST(WireForm, ADictionarySendsEachUsedEntryOnce) {
     std::array read{Vector(pb::TEXT)};
     ByteReader in(bytes);
     ASSERT_EQ(ReadBatch(in, read), rows.size());
-    for (size_t i = 0; i < rows.size(); ++i)
+    for (size_t i = 0; i < rows.size(); ++i) {
       ASSERT_EQ(read[0].Get(i), View(entries[codes[rows[i]]]));
+    }
   }
 }
 
