@@ -64,7 +64,7 @@ bool QueryResult::Next(ArrowArray* out) {
   *out = {};
   running_->Read([&] {
     if (auto batch = running_->batches.value().Next()) {
-      arrow::Export(std::move(*batch), running_->slabs, out);
+      arrow::Export(*batch, running_->slabs, out);
     }
   });
   return out->release != nullptr;

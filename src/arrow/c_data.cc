@@ -75,13 +75,13 @@ void Export(std::span<const ResultColumn> schema, ArrowSchema* out) {
   ExportNode(std::move(all), 0, out);
 }
 
-void Export(RecordBatch batch, Slabs& slabs, ArrowArray* out) {
+void Export(const RecordBatch& batch, Slabs& slabs, ArrowArray* out) {
   auto all = std::make_unique<Owner<ArrowArray>>();
   all->memory.resize(1);  // No row is NULL as a whole, so its bitmap is empty.
-  for (Array& column : batch.columns) {
+  for (const Array& column : batch.columns) {
     auto one = std::make_unique<Owner<ArrowArray>>();
     one->null_count = column.null_count;
-    for (auto& buffer : column.buffers) one->memory.push_back(slabs.Keep(std::move(buffer)));
+    for (const auto buffer : column.buffers) one->memory.push_back(slabs.Copy(buffer));
     ExportNode(std::move(one), batch.length, all->AddChild());
   }
   ExportNode(std::move(all), batch.length, out);

@@ -10,6 +10,6 @@
 namespace harrow::arrow {
 
 void Export(std::span<const ResultColumn> schema, ArrowSchema* out);
-void Export(RecordBatch batch, Slabs& slabs, ArrowArray* out);
+void Export(const RecordBatch& batch, Slabs& slabs, ArrowArray* out);
 
 }  // namespace harrow::arrow

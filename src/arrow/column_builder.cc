@@ -16,28 +16,43 @@ constexpr size_t kValidity = 0;
 constexpr size_t kValues = 1;
 constexpr size_t kText = 2;
 
+bool IsAscii(std::string_view bytes) {
+  constexpr uint64_t kHighBits = 0x8080808080808080;
+  uint64_t seen = 0;
+  for (; bytes.size() >= 2 * sizeof seen; bytes.remove_prefix(2 * sizeof seen)) {
+    seen |= LoadNative<uint64_t>(bytes.data()) | LoadNative<uint64_t>(&bytes[sizeof seen]);
+  }
+  for (const char byte : bytes) seen |= static_cast<uint8_t>(byte);
+  return (seen & kHighBits) == 0;
+}
+
 }  // namespace
 
-ColumnBuilder::ColumnBuilder(const ResultColumn& column, size_t expected_rows) : column_(column) {
-  const bool text = column.type == ColumnType::kText || column.type == ColumnType::kBytes;
-  array_.buffers.resize(text ? 3 : 2);
-  for (auto& it : std::span(array_.buffers).subspan(kValues)) {
-    it.reserve(expected_rows * sizeof(Int128));
-  }
-  if (text) *Extend<int32_t>(kValues, 1) = 0;
+ColumnBuilder::ColumnBuilder(const ResultColumn& column)
+    : column_(column),
+      buffers_(column.type == ColumnType::kText || column.type == ColumnType::kBytes ? 3 : 2) {
+  Clear();
+}
+
+void ColumnBuilder::Clear() {
+  length_ = null_count_ = 0;
+  for (Buffer& buffer : buffers_) buffer.used = 0;
+  if (buffers_.size() > kText) *Extend<int32_t>(kValues, 1) = 0;
 }
 
 template <class T>
 T* ColumnBuilder::Extend(size_t buffer, size_t count) {
-  std::vector<uint8_t>& bytes = array_.buffers[buffer];
-  bytes.resize(bytes.size() + count * sizeof(T));
-  return reinterpret_cast<T*>(bytes.data() + bytes.size()) - count;
+  auto& [room, used] = buffers_[buffer];
+  used += count * sizeof(T);
+  if (room.size() < used) room.resize(used);
+  return reinterpret_cast<T*>(room.data() + used) - count;
 }
 
 // Returns how many of them are false.
 size_t ColumnBuilder::AppendBits(size_t buffer, const bool* bits, Rows rows) {
-  array_.buffers[buffer].resize((length_ + rows.size() + 7) / 8);
-  uint8_t* bitmap = array_.buffers[buffer].data();
+  const size_t more = (length_ + rows.size() + 7) / 8 - buffers_[buffer].used;
+  std::fill_n(Extend<uint8_t>(buffer, more), more, 0);
+  uint8_t* bitmap = buffers_[buffer].room.data();
   size_t set = 0;
   if (length_ % 8 == 0 && simd::Chosen().count_true(bits, EndOf(rows)) == EndOf(rows)) {
     set = rows.size() / 8 * 8;
@@ -54,7 +69,7 @@ size_t ColumnBuilder::AppendBits(size_t buffer, const bool* bits, Rows rows) {
 void ColumnBuilder::AppendText(const Vector& vector, Rows rows) {
   const auto* values = vector.values<std::string_view>();
   const bool* valid = vector.valid();
-  const size_t start = array_.buffers[kText].size();
+  const size_t start = buffers_[kText].used;
   size_t end = start;
   auto* offset = Extend<int32_t>(kValues, rows.size());
   for (const uint16_t row : rows) {
@@ -71,7 +86,7 @@ void ColumnBuilder::AppendText(const Vector& vector, Rows rows) {
   const auto starts_inside = [&](uint16_t row) {
     return valid[row] && !values[row].empty() && (values[row][0] & 0xC0) == 0x80;
   };
-  if (column_.type == ColumnType::kBytes ||
+  if (column_.type == ColumnType::kBytes || IsAscii(all) ||
       (std::ranges::none_of(rows, starts_inside) && IsUtf8(all))) {
     return;
   }
@@ -125,7 +140,7 @@ void ColumnBuilder::AppendNumbers(const Vector& vector, Rows rows, Int128 greate
 
 void ColumnBuilder::Append(const Vector& vector, Rows rows) {
   const bool* valid = vector.valid();
-  array_.null_count += AppendBits(kValidity, valid, rows);
+  null_count_ += AppendBits(kValidity, valid, rows);
   if (vector.type() == pb::TEXT) {
     AppendText(vector, rows);
   } else if (vector.type() == pb::BOOLEAN) {
@@ -148,8 +163,14 @@ void ColumnBuilder::Append(const Vector& vector, Rows rows) {
 
 size_t ColumnBuilder::used_bytes() const {
   size_t bytes = 0;
-  for (const std::vector<uint8_t>& buffer : array_.buffers) bytes += buffer.size();
+  for (const Buffer& buffer : buffers_) bytes += buffer.used;
   return bytes;
+}
+
+Array ColumnBuilder::array() const {
+  Array array{null_count_};
+  for (const auto& [room, used] : buffers_) array.buffers.emplace_back(room.data(), used);
+  return array;
 }
 
 }  // namespace harrow::arrow

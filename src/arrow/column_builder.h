@@ -11,22 +11,31 @@ namespace harrow::arrow {
 struct Array {
   size_t null_count = 0;
   // The validity bitmap; then the values, or else offsets and the bytes that they point at.
-  std::vector<std::vector<uint8_t>> buffers;
+  std::vector<std::span<const uint8_t>> buffers;
 };
 
-// Gathers the rows of vectors in an Array.
+// Gathers the rows of vectors in one Array after another, all in the same memory.
 class ColumnBuilder {
  public:
-  // The column must outlive it. It makes room for `expected_rows`.
-  ColumnBuilder(const ResultColumn& column, size_t expected_rows);
+  // The column must outlive it.
+  explicit ColumnBuilder(const ResultColumn& column);
+
+  // Starts the next array.
+  void Clear();
 
   // Throws kInvalid on a value that the column's type cannot hold as it is.
   void Append(const Vector& vector, Rows rows);
 
   size_t used_bytes() const;
-  Array Finish() { return std::move(array_); }
+  // Valid until it is changed.
+  Array array() const;
 
  private:
+  struct Buffer {
+    std::vector<uint8_t> room;  // It never shrinks, so that it is not zeroed again.
+    size_t used = 0;
+  };
+
   template <class T>
   T* Extend(size_t buffer, size_t count);
   size_t AppendBits(size_t buffer, const bool* bits, Rows rows);
@@ -37,7 +46,8 @@ class ColumnBuilder {
 
   const ResultColumn& column_;
   size_t length_ = 0;
-  Array array_;
+  size_t null_count_ = 0;
+  std::vector<Buffer> buffers_;
 };
 
 }  // namespace harrow::arrow

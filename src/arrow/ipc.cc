@@ -112,7 +112,7 @@ void AppendBatchMessage(const RecordBatch& batch, std::string& out) {
   size_t body_bytes = 0;
   for (const Array& column : batch.columns) {
     nodes.push_back({batch.length, column.null_count});
-    for (const std::vector<uint8_t>& buffer : column.buffers) {
+    for (const std::span<const uint8_t> buffer : column.buffers) {
       buffers.push_back({body_bytes, buffer.size()});
       body_bytes += buffer.size() + -buffer.size() % kAlignment;
     }
@@ -123,7 +123,7 @@ void AppendBatchMessage(const RecordBatch& batch, std::string& out) {
       AddTable(builder, uint64_t{batch.length}, node_list, builder.CreateVectorOfStructs(buffers));
   out += Metadata(builder, Header::kRecordBatch, header, body_bytes);
   for (const Array& column : batch.columns) {
-    for (const std::vector<uint8_t>& buffer : column.buffers) {
+    for (const std::span<const uint8_t> buffer : column.buffers) {
       out.append(reinterpret_cast<const char*>(buffer.data()), buffer.size());
       out.append(-buffer.size() % kAlignment, '\0');
     }

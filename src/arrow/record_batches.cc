@@ -75,6 +75,7 @@ RecordBatches::RecordBatches(ResultStream& result) : result_(result) {
     vectors_.emplace_back(EngineType(field.type));
   }
   columns_ = ColumnsOf(vectors_);
+  for (const ResultColumn& column : schema_) builders_.emplace_back(column);
 }
 
 std::optional<ResultBatch> RecordBatches::Pull() {
@@ -83,23 +84,20 @@ std::optional<ResultBatch> RecordBatches::Pull() {
 }
 
 std::optional<RecordBatch> RecordBatches::Next() {
-  std::vector<ColumnBuilder> builders;
-  builders.reserve(schema_.size());
-  for (const ResultColumn& column : schema_) builders.emplace_back(column, last_length_);
+  for (ColumnBuilder& builder : builders_) builder.Clear();
   RecordBatch made;
   for (size_t bytes = 0; made.length < kMaxRows && bytes < kMaxBytes;) {
     const std::optional<ResultBatch> batch = Pull();
     if (!batch) break;
     bytes = 0;
-    for (size_t i = 0; i < builders.size(); ++i) {
-      builders[i].Append(*batch->columns[i], batch->rows);
-      bytes += builders[i].used_bytes();
+    for (size_t i = 0; i < builders_.size(); ++i) {
+      builders_[i].Append(*batch->columns[i], batch->rows);
+      bytes += builders_[i].used_bytes();
     }
     made.length += batch->rows.size();
   }
   if (made.length == 0) return {};
-  last_length_ = made.length;
-  for (ColumnBuilder& builder : builders) made.columns.push_back(builder.Finish());
+  for (const ColumnBuilder& builder : builders_) made.columns.push_back(builder.array());
   return made;
 }
 

@@ -24,7 +24,7 @@ class RecordBatches {
 
   const std::vector<ResultColumn>& schema() const { return schema_; }
 
-  // Nothing at the end.
+  // Valid until the next call. Nothing at the end.
   std::optional<RecordBatch> Next();
 
  private:
@@ -32,7 +32,7 @@ class RecordBatches {
 
   ResultStream& result_;
   std::vector<ResultColumn> schema_;
-  size_t last_length_ = 0;
+  std::vector<ColumnBuilder> builders_;
 
   // The first rows, as batches, while they wait to be given out.
   std::string sample_;

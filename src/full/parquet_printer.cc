@@ -20,7 +20,7 @@ void ParquetPrinter::Pour(ResultStream& result) {
   const ArrowRows rows{[&](ArrowSchema* out) { arrow::Export(batches.schema(), out); },
                        [&](ArrowArray* out) {
                          if (auto batch = batches.Next()) {
-                           arrow::Export(std::move(*batch), slabs, out);
+                           arrow::Export(*batch, slabs, out);
                          }
                        }};
   const File whole = File::Temporary();

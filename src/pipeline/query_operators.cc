@@ -18,6 +18,10 @@ class ListRows : public Operator {
       : max_bytes_(max_bytes), max_rows_(max_rows), reply_(reply) {}
 
   size_t Take(const Batch& batch) override {
+    // A page that has come this far is likely to fill, and need not be copied as it grows.
+    if (reply_.batches().size() > max_bytes_ / 16) {
+      reply_.mutable_batches()->reserve(max_bytes_ + max_bytes_ / 16);
+    }
     AppendRows(batch.Outputs(), batch.rows(), reply_);
     return batch.rows().size();
   }

@@ -33,7 +33,9 @@ void ServeCall(std::string_view call, Link& link) {
     SetError(error, reply);
   }
   link.AwaitAll();
-  link.Finish(reply.SerializeAsString());
+  std::string batches;
+  if (reply.rows().has_batches()) batches.swap(*reply.mutable_rows()->mutable_batches());
+  link.Finish(reply.SerializeAsString(), batches);
 }
 
 }  // namespace harrow::worker

@@ -78,10 +78,12 @@ std::string Link::Exchange(Command command, std::string_view payload) {
   return std::move(told_.overflow);
 }
 
-void Link::Finish(std::string_view reply) const {
+void Link::Finish(std::string_view reply, std::string_view batches) const {
   std::string bytes(1, static_cast<char>(Command::kDone));
   AppendBig<uint32_t>(bytes, reply.size());
+  AppendBig<uint32_t>(bytes, batches.size());
   WriteBoth(out_, bytes, reply);
+  if (!batches.empty()) out_.Write(batches);
 }
 
 }  // namespace harrow::worker

@@ -29,8 +29,9 @@
 //
 // The last three say yes as others say that their stream has ended.
 //
-// The worker ends the call with a kDone byte and a sized Reply. A new worker says that it is ready
-// in the same way, with an Inspection in place of the Reply.
+// The worker ends the call with a kDone byte, two i32 sizes, a Reply, and the batches of its rows.
+// Those stand apart to spare each side a copy. A new worker says that it is ready in the same way,
+// with an Inspection in place of the Reply.
 //
 // The last byte of the shared memory is no part of any window. The shim sets it to have a page
 // ended.
@@ -103,7 +104,7 @@ class Link {
   // The same, but its answer is of no interest.
   void Tell(Command command, std::string_view payload);
 
-  void Finish(std::string_view reply) const;
+  void Finish(std::string_view reply, std::string_view batches = {}) const;
 
  private:
   void Send(Command command, size_t stream, uint64_t argument, Window& window,

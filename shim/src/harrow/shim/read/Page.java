@@ -127,8 +127,8 @@ public final class Page implements AutoCloseable {
       throw closing();
     }
     try {
-      Proto.Reply reply = Proto.Reply.parseFrom(
-          worker.call(call.build().toByteArray(), engine.throttle.portion(), this::answer));
+      Proto.Reply reply =
+          worker.call(call.build().toByteArray(), engine.throttle.portion(), this::answer);
       if (reply.hasError()) {
         throw Failure.of(reply.getError());
       }

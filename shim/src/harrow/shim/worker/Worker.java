@@ -1,6 +1,7 @@
 package harrow.shim.worker;
 
 import com.google.protobuf.ByteString;
+import com.google.protobuf.InvalidProtocolBufferException;
 import harrow.shim.Engine;
 import harrow.shim.Failure;
 import harrow.shim.Settings;
@@ -10,6 +11,7 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import org.apache.hadoop.hbase.util.ByteStringer;
 
 /** A native process, its pipes and its shared memory. src/worker/link.h has the protocol. */
 public final class Worker {
@@ -84,7 +86,7 @@ public final class Worker {
     if (in.available() == 0 || in.read() != DONE) {
       throw new IOException("it " + fate() + "; the server's standard error may say why");
     }
-    greeting = Proto.Inspection.parseFrom(readPayload(in.readInt()));
+    greeting = Proto.Inspection.parseFrom(readDone(new Command()).payload);
   }
 
   /** What to do about the processor, if anything. */
@@ -93,12 +95,12 @@ public final class Worker {
   }
 
   /** Runs one call, filling no more than `portion` bytes of a window, and returns the reply. */
-  public byte[] call(byte[] call, int portion, Feeder feeder) throws IOException {
+  public Proto.Reply call(byte[] call, int portion, Feeder feeder) throws IOException {
     inCall = true;
     for (Command command = exchange(null, false, call);;) {
       if (command.kind == DONE) {
         inCall = false;
-        return command.payload;
+        return replyOf(command);
       }
       int size = command.kind == COPY ? command.windowSize : Math.min(command.windowSize, portion);
       Window window = new Window(shared.slice(command.windowAt, size), scratch);
@@ -114,6 +116,7 @@ public final class Worker {
     int windowAt;
     int windowSize;
     public byte[] payload;
+    byte[] batches;
   }
 
   /** Sends a call, or else a filled window, and waits for the next command. */
@@ -139,7 +142,7 @@ public final class Worker {
     Command command = new Command();
     command.kind = in.readUnsignedByte();
     if (command.kind == DONE) {
-      command.payload = readPayload(in.readInt());
+      readDone(command);
     } else {
       command.stream = in.readInt();
       command.argument = in.readLong();
@@ -148,6 +151,24 @@ public final class Worker {
       command.payload = command.kind >= OPEN ? readPayload(command.argument) : null;
     }
     return command;
+  }
+
+  private Command readDone(Command command) throws IOException {
+    int replySize = in.readInt();
+    int batchesSize = in.readInt();
+    command.payload = readPayload(replySize);
+    command.batches = readPayload(batchesSize);
+    return command;
+  }
+
+  private static Proto.Reply replyOf(Command done) throws InvalidProtocolBufferException {
+    Proto.Reply reply = Proto.Reply.parseFrom(done.payload);
+    if (done.batches.length == 0) {
+      return reply;
+    }
+    return reply.toBuilder()
+        .setRows(reply.getRows().toBuilder().setBatches(ByteStringer.wrap(done.batches)))
+        .build();
   }
 
   private byte[] readPayload(long size) throws IOException {
