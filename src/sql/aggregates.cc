@@ -95,8 +95,8 @@ Term RankedValue(Program& program, const Term& key, const Term& value, bool numb
   Term order = sort_key(key, numbers_first);
   if (value.IsUntyped()) {
     order = program.Call("_join", {order, sort_key(value, true)});  // For ties.
-    return program.Call("_attach", {order, value.Plain()});
   }
+  return program.Call("_attach", {order, value.Plain()});
 }
 
 Term AggregateBinder::Bind(const Syntax& call) {
