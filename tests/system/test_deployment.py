@@ -122,8 +122,8 @@ def test_region_server_groups():
         "hbase.master.loadbalancer.class": f"{groups}BasedLoadBalancer",
     }
     with running("groups", settings) as hbase:
-        create_table(hbase.stock)
         wait_for(lambda: "GroupBasedLoadBalancer is now online" in hbase.log("master"))
+        create_table(hbase.stock)
         hbase.stock.isolate("t", name="apart", number=hbase.port + 22)
         assert "loads on 1 server" in hbase.harrow("attach", "t").err
         hbase.harrow("plugin", "add", "t", PLUGINS / "times2.so")
