@@ -21,7 +21,8 @@ if(HARROW_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 if(HARROW_FUZZ)
-  add_compile_options(-fsanitize=fuzzer-no-link)
+  add_compile_options(-fsanitize=fuzzer-no-link
+    -fsanitize-ignorelist=${CMAKE_CURRENT_SOURCE_DIR}/tests/fuzz/ignored.txt)
 endif()
 
 if(SKBUILD)

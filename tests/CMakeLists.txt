@@ -23,6 +23,5 @@ foreach(name hfile block reply request sql postgres seeds)
   add_dependencies(fuzzers fuzz_${name})
 endforeach()
 if(HARROW_FUZZ)
-  target_compile_options(harrow_functions PRIVATE -DHARROW_FUZZ
-    -fsanitize-ignorelist=${CMAKE_CURRENT_SOURCE_DIR}/fuzz/ignored.txt)
+  target_compile_options(harrow_functions PRIVATE -DHARROW_FUZZ)
 endif()
