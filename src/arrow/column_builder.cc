@@ -16,16 +16,6 @@ constexpr size_t kValidity = 0;
 constexpr size_t kValues = 1;
 constexpr size_t kText = 2;
 
-bool IsAscii(std::string_view bytes) {
-  constexpr uint64_t kHighBits = 0x8080808080808080;
-  uint64_t seen = 0;
-  for (; bytes.size() >= 2 * sizeof seen; bytes.remove_prefix(2 * sizeof seen)) {
-    seen |= LoadNative<uint64_t>(bytes.data()) | LoadNative<uint64_t>(&bytes[sizeof seen]);
-  }
-  for (const char byte : bytes) seen |= static_cast<uint8_t>(byte);
-  return (seen & kHighBits) == 0;
-}
-
 }  // namespace
 
 ColumnBuilder::ColumnBuilder(const ResultColumn& column)

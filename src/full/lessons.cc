@@ -22,12 +22,6 @@ std::optional<Int128> UnitsAt(const Decimal& number, int scale, Int128 most) {
   return fits && -most <= units && units <= most ? std::optional(units) : std::nullopt;
 }
 
-bool IsAscii(std::string_view text) {
-  unsigned char all = 0;
-  for (const char byte : text) all |= static_cast<unsigned char>(byte);
-  return all < 0x80;
-}
-
 template <class T, class To>
 void Gather(const T* values, Rows rows, std::vector<To>& to) {
   if (IsDense(rows)) {

@@ -1,11 +1,11 @@
 #include "sql/row_binder.h"
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 
 #include "base/calendar.h"
 #include "base/escape.h"
 #include "base/nearest.h"
+#include "base/utf8.h"
 #include "expr/query.h"
 #include "host/errors.h"
 #include "protocol/wire.h"
@@ -52,13 +52,10 @@ std::string RowBinder::Recognize(const std::string& typed) {
   const auto lower = [&](const std::string& name) {
     return program().Call("lower", {Term::Constant(name)}).constant;
   };
-  const auto ascii = [](const std::string& it) {
-    return std::ranges::all_of(it, absl::ascii_isascii);
-  };
   std::vector<std::string> alike;
   std::ranges::copy_if(known_names_, std::back_inserter(alike), [&](const std::string& it) {
-    return ascii(typed) || ascii(it) ? absl::EqualsIgnoreCase(it, typed)
-                                     : lower(it) == lower(typed);
+    return IsAscii(typed) || IsAscii(it) ? absl::EqualsIgnoreCase(it, typed)
+                                         : lower(it) == lower(typed);
   });
   if (table_.families.size() == 1 && !query_.cell_rows()) {
     const pb::Column column = expr::ColumnNamed(table_.families[0], typed);
