@@ -86,7 +86,7 @@ public final class Worker {
     if (in.available() == 0 || in.read() != DONE) {
       throw new IOException("it " + fate() + "; the server's standard error may say why");
     }
-    greeting = Proto.Inspection.parseFrom(readDone(new Command()).payload);
+    greeting = Proto.Inspection.parseFrom(readDone().payload);
   }
 
   /** What to do about the processor, if anything. */
@@ -139,21 +139,24 @@ public final class Worker {
   }
 
   private Command readCommand() throws IOException {
-    Command command = new Command();
-    command.kind = in.readUnsignedByte();
-    if (command.kind == DONE) {
-      readDone(command);
-    } else {
-      command.stream = in.readInt();
-      command.argument = in.readLong();
-      command.windowAt = in.readInt();
-      command.windowSize = in.readInt();
-      command.payload = command.kind >= OPEN ? readPayload(command.argument) : null;
+    int kind = in.readUnsignedByte();
+    if (kind == DONE) {
+      return readDone();
     }
+    Command command = new Command();
+    command.kind = kind;
+    command.stream = in.readInt();
+    command.argument = in.readLong();
+    command.windowAt = in.readInt();
+    command.windowSize = in.readInt();
+    command.payload = kind >= OPEN ? readPayload(command.argument) : null;
     return command;
   }
 
-  private Command readDone(Command command) throws IOException {
+  /** Reads what follows a DONE byte. */
+  private Command readDone() throws IOException {
+    Command command = new Command();
+    command.kind = DONE;
     int replySize = in.readInt();
     int batchesSize = in.readInt();
     command.payload = readPayload(replySize);
