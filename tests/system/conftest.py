@@ -78,7 +78,10 @@ def table(request):
 
 @pytest.fixture
 def faults(tmp_path):
-    return Faults(tmp_path / "faults")
+    """They end with the test: its table stays in the shared cluster, where others may read it."""
+    made = Faults(tmp_path / "faults")
+    yield made
+    made.disarm()
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ from harness import wait_for
 class Faults:
     def __init__(self, folder):
         self.folder = folder
+        self._armed = set()
         folder.mkdir()
 
     def create(self, cluster, table, values=None, **layout):
@@ -13,7 +14,12 @@ class Faults:
         cluster.create(table, values=values, observers=["FaultObserver"], **layout)
 
     def arm(self, name):
+        self._armed.add(name)
         (self.folder / name).touch()
+
+    def disarm(self):
+        for name in self._armed:
+            (self.folder / name).unlink(missing_ok=True)
 
     def wait_until_used(self, name):
         wait_for(lambda: not (self.folder / name).exists())
