@@ -19,6 +19,8 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<CONFIG:>:-
 if(HARROW_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
+  # ASan makes the dlopen call for a program, and so sees its RPATH but not its RUNPATH.
+  add_link_options(LINKER:--disable-new-dtags)
 endif()
 if(HARROW_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link
