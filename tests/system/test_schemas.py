@@ -2,6 +2,7 @@
 
 from datetime import date, timedelta
 
+from harness import wait_for
 from harness.cluster import FAST
 from harness.command import binary
 from harness.stock import put
@@ -57,6 +58,7 @@ def test_a_reader_brings_a_schema(hbase, stock, table, tmp_path):
     hbase.create(table)
     stock.write(table, changes=[put("a|1", "d:v", "\0\0\0\7")])
     stock.grant(table, name="analyst")
+    wait_for(lambda: stock.scan(table, user="analyst"))  # A grant takes a moment to arrive.
     reader = hbase.harrow.given("--user", "analyst")
     declaration = f"DECLARE TABLE {table} (ROWKEY (k text UNTIL '|', n integer), v BINARY int)"
     query = f"SELECT n + v FROM {table} WHERE k = 'a'"
