@@ -25,8 +25,8 @@ void FitAnswers(Run& run, const std::vector<Value>& values, const std::string& k
 
 // A state of about one size, whatever it has seen.
 template <class T>
-struct Held : Fold::State {
-  explicit Held(Run& of) : run(of) { run.Hold(kBytes); }
+struct Held : FoldStates::State {
+  explicit Held(Run& of) : State(of.fold_states), run(of) { run.Hold(kBytes); }
   Held(const Held&) = delete;
   Held& operator=(const Held&) = delete;
   ~Held() override { run.held_by_folds -= kBytes; }
@@ -184,8 +184,8 @@ class KeptRows : public Fold {
   }
 
  private:
-  struct Kept : State {
-    explicit Kept(Run& of) : run(of) {}
+  struct Kept : FoldStates::State {
+    explicit Kept(Run& of) : State(of.fold_states), run(of) {}
     Kept(const Kept&) = delete;
     Kept& operator=(const Kept&) = delete;
     ~Kept() override { run.held_by_folds -= values.size(); }

@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "client/fan_out.h"
+#include "full/fold_states.h"
 #include "full/lessons.h"
 
 namespace harrow::full {
@@ -35,6 +36,7 @@ struct Run {
   std::atomic<uint64_t> bad_cells = 0;  // Those that this run has skipped.
   std::atomic<bool> bad_value = false;  // It has failed on one, which it may not have needed.
   std::atomic<size_t> held_by_folds = 0;
+  FoldStates fold_states;  // They give back what they hold, so they must go before that count does.
 
   std::mutex mutex;  // Guards the stats.
   client::Stats& stats;

@@ -38,6 +38,7 @@ void StatementHost::BeginRun() {
   run_.lessons.BeginRun();
   run_.bad_cells = 0;
   run_.bad_value = false;
+  run_.fold_states.FreeLeftOver();
   run_.held_by_folds = 0;
   tables_.BeginRun();
   orderings_.BeginRun();
