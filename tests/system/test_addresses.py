@@ -4,6 +4,7 @@ import socket
 
 import pytest
 
+from harness.cluster import VERSION
 from harness.command import Harrow
 
 
@@ -137,7 +138,8 @@ def test_a_site_file_is_read_as_hadoop_reads_it(hbase, stock, tmp_path, closed_p
             f'<configuration xmlns:xi="http://www.w3.org/2001/XInclude">{body}</configuration>'
         )
     read = reversed(files) if kind == "core-site" else files[:1]
-    assert stock.setting(name=QUORUM, list=[str(it) for it in read]) == hbase.zookeeper
+    if VERSION >= (2, 5):  # Harrow follows Hadoop 3, and HBase 2.4 comes with Hadoop 2.
+        assert stock.setting(name=QUORUM, list=[str(it) for it in read]) == hbase.zookeeper
     assert Harrow("--hbase", files[0]).rows("tables") == hbase.harrow.rows("tables")
 
 

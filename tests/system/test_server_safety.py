@@ -173,8 +173,8 @@ def test_it_acts_as_one_user_and_says_which(hbase, table):
     with serving(hbase.harrow, "--user=nobody") as server, server.connect() as db:
         assert "as the HBase user 'nobody" in server.said
         assert db.execute(f"SELECT d:v FROM {table}").fetchall() == []
-    with serving(hbase.harrow) as server:
-        assert server.psql(f"SELECT d:v FROM {table}") == "private\n"
+    with serving(hbase.harrow) as server, server.connect() as db:
+        assert db.execute(f"SELECT d:v FROM {table}").fetchall() == [("private",)]
 
 
 def test_cancel_stops_the_work_on_the_region_server(hbase, table, tmp_path):
