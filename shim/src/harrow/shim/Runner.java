@@ -97,6 +97,7 @@ public final class Runner implements AutoCloseable {
          Internals.Quota quota = Internals.takeQuota(environment);
          Page page = new Page(this, request.plugin(), purposeOf(request))) {
       page.awaitCap(request, lease.worker);
+      page.checkCaller();
       ByteString table = copyFrom(region.getRegionInfo().getTable().getName());
       WorkerProto.Call.Builder call =
           asks ? WorkerProto.Call.newBuilder().setTable(table) : page.open(request, fallback);

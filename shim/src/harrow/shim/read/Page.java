@@ -145,6 +145,17 @@ public final class Page implements AutoCloseable {
     }
   }
 
+  /** A caller may leave while it waits for a worker. To start its page would get that killed. */
+  public void checkCaller() throws Failure {
+    if (callerGone.getAsBoolean()) {
+      throw timeUp();
+    }
+  }
+
+  private static Failure timeUp() {
+    return new Failure(Failure.UNAVAILABLE, "the call's time has run out");
+  }
+
   private IOException closing() {
     return new NotServingRegionException(region.getRegionInfo().getEncodedName() + " is closing");
   }
@@ -152,7 +163,7 @@ public final class Page implements AutoCloseable {
   /** Runs on the timer's thread. Killing the worker wakes the handler. */
   private void watch(Worker worker) {
     if (callerGone.getAsBoolean()) {
-      abandoned = new Failure(Failure.UNAVAILABLE, "the call's time has run out");
+      abandoned = timeUp();
     } else if (!region.isAvailable()) {
       abandoned = closing();
     } else if (worker.awaitedNanos() > TimeUnit.MILLISECONDS.toNanos(settings.workerTimeoutMs)) {
