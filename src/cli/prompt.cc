@@ -36,7 +36,7 @@ void CatchInterrupt() {
   interrupted = false;
   struct sigaction action {};
   action.sa_handler = [](int) { interrupted = true; };
-  action.sa_flags = SA_RESETHAND;
+  action.sa_flags = SA_RESETHAND | SA_RESTART;  // Or a write that it lands in would fail.
   sigaction(SIGINT, &action, nullptr);
 }
 
