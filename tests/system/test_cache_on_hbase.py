@@ -37,7 +37,7 @@ def counter(hbase, name):
 def test_a_warm_cache_gives_nobody_more_than_their_own_scan(hbase, stock, table):
     fill(hbase, table)
     stock.write(table, changes=[put("x", "d:w", 1)])
-    user = hbase.harrow.given("--user", table)
+    user = hbase.harrow.given("--user", "reader")
     ask(hbase.harrow, table)
     assert ask(hbase.harrow, table) == (TOTAL, ROWS + 1)
     assert ask(user, table) == (None, 0)
@@ -45,17 +45,17 @@ def test_a_warm_cache_gives_nobody_more_than_their_own_scan(hbase, stock, table)
         assert "lacks the right READ" in user.error("cache", command, table)
     assert table not in user("cache", "show").out
 
-    stock.grant(table, name=table, family="d", qualifier="w")
-    wait_for(lambda: stock.scan(table, user=table))
+    stock.grant(table, name="reader", family="d", qualifier="w")
+    wait_for(lambda: stock.scan(table, user="reader"))
     assert ask(user, table) == (None, 0)
-    stock.grant(table, name=table)
-    wait_for(lambda: len(stock.scan(table, user=table)) > 1)
+    stock.grant(table, name="reader")
+    wait_for(lambda: len(stock.scan(table, user="reader")) > 1)
     assert ask(user, table) == (TOTAL, ROWS + 1)
     assert user.rows("cache", "warm", table, "d:v") == user.rows("cache", "show", table) != []
     assert "lacks the right ADMIN" in user.error("cache", "clear", table)
 
-    stock.revoke(table, name=table)
-    wait_for(lambda: len(stock.scan(table, user=table)) == 1)
+    stock.revoke(table, name="reader")
+    wait_for(lambda: len(stock.scan(table, user="reader")) == 1)
     assert ask(user, table) == (None, 0)
 
 
