@@ -44,11 +44,16 @@ public final class Bench {
       case "longs" -> ColumnsBench.stockSum(rig);
       case "tpch" -> TpchBench.run(rig);
       case "graph" -> new WalkBench(rig).run();
+      case "bulk_load" -> new LoadBench(rig).run();
+      case "index_build" -> LookUpBench.timeBuilds(rig);
+      case "index_writes" -> {
+        try (PhoenixPeer phoenix = new PhoenixPeer()) {
+          new WriteBench(rig, phoenix).run(new ChunkTable(rig.rows()).splits(), rig.rounds());
+        }
+      }
       case "index" -> {
         try (PhoenixPeer phoenix = new PhoenixPeer()) {
-          ChunkTable table = new ChunkTable(rig.rows());
-          new LookUpBench(rig, phoenix, table).run();
-          new WriteBench(rig, phoenix).run(table.splits(), rig.rounds());
+          new LookUpBench(rig, phoenix, new ChunkTable(rig.rows())).run();
         }
       }
       default -> throw new IllegalArgumentException("no layout is called " + layout);

@@ -5,8 +5,10 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.apache.hadoop.hbase.KeyValue;
 import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.Admin;
 import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.Table;
+import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
 import org.apache.hadoop.hbase.util.Bytes;
 
 /** Finds a few rows of a ChunkTable: by Harrow's index, by its scan, and by Phoenix's index. */
@@ -32,13 +34,32 @@ final class LookUpBench {
     chunks.create(rig, ChunkTable.PLAIN);
     copyToPhoenix();
     hideNeedles();
-    long start = System.nanoTime();
     rig.harrow("index", "create", "file", "info:name");
-    System.out.printf("%nindex create %.0f s%n", Race.secondsSince(start));
     rig.endpoint(chunks.name, "count"); // It fills the block cache.
     compare();
     rig.drop(chunks.name);
     phoenix.drop("copy");
+  }
+
+  /** Builds the index once from HFiles, and once from puts. */
+  static void timeBuilds(Rig rig) throws Throwable {
+    ChunkTable chunks = new ChunkTable(rig.rows());
+    chunks.create(rig, ChunkTable.PLAIN);
+    Admin admin = rig.connection().getAdmin();
+    for (String files : List.of("true", "false")) {
+      admin.modifyTable(TableDescriptorBuilder.newBuilder(admin.getDescriptor(chunks.name))
+                            .setValue("harrow.bulk.loads", files)
+                            .build());
+      long start = System.nanoTime();
+      rig.harrow("index", "create", "file", "info:name");
+      System.out.printf("index create, with files %s: %.1f s%n", files, Race.secondsSince(start));
+      if (!rig.harrow("index", "verify", "file", "info:name", "--format=csv")
+               .contains(rig.rows() + ",0,0")) {
+        throw new IOException("the index does not match its table");
+      }
+      rig.harrow("index", "drop", "file", "info:name");
+    }
+    rig.drop(chunks.name);
   }
 
   /** Writes the files that Phoenix would: through upserts, it takes many times as long. */

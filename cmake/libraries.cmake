@@ -16,7 +16,7 @@ target_link_libraries(codecs INTERFACE libdeflate.a libsnappy.a liblz4.a libzstd
 set(generated ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated})
 add_library(harrow_proto STATIC)
-foreach(name harrow hbase hfile worker)
+foreach(name fields harrow hbase hfile worker)
   add_custom_command(
     OUTPUT ${generated}/${name}.pb.cc ${generated}/${name}.pb.h
     COMMAND ${PROTOC} --proto_path=${PROJECT_SOURCE_DIR}/proto --cpp_out=${generated} ${name}.proto

@@ -1,6 +1,6 @@
 # What users build against. The build folder has the same layout as an installed copy.
 foreach(part proto base protocol column hfile scan functions expr aggregate cache pipeline walk plugin
-        confined serve sql client index embedded hbase arrow print full load admin)
+        confined serve sql client index embedded hbase arrow print full load admin write)
   target_sources(harrow_api PRIVATE $<TARGET_OBJECTS:harrow_${part}>)
 endforeach()
 set_target_properties(harrow_api PROPERTIES OUTPUT_NAME harrow ARCHIVE_OUTPUT_DIRECTORY lib)

@@ -24,7 +24,7 @@ target_compile_definitions(harrow_python PRIVATE HARROW_VERSION="${PROJECT_VERSI
 # those. scripts/make-wheel.sh then copies them into the wheel.
 target_link_libraries(harrow_python PRIVATE $<TARGET_FILE:harrow_api> fmt::fmt-header-only
   libpg_query.a libsqlite3.a libpugixml.a libzookeeper_st.a libmd.a libutf8proc.a libdeflate.a
-  libsnappy.a liblz4.a z zstd re2 protobuf-lite absl_time absl_time_zone absl_civil_time absl_hash
+  libsnappy.a liblz4.a z zstd re2 protobuf absl_time absl_time_zone absl_civil_time absl_hash
   absl_city absl_low_level_hash absl_strings absl_strings_internal absl_int128 absl_throw_delegate
   absl_raw_logging_internal)
 target_link_options(harrow_python PRIVATE LINKER:--exclude-libs,ALL)

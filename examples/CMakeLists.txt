@@ -9,6 +9,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 harrow_plugin(audit audit.cc)
 harrow_plugin(validate_size validate_size.cc)
 harrow_plugin(count_and_sum count_and_sum.cc)
+harrow_plugin(versions versions.cc)
 harrow_plugin(get_sizes get_sizes.cc PROTOS get_sizes.proto)
 harrow_plugin(get_adjacent_vertices get_adjacent_vertices.cc PROTOS get_adjacent_vertices.proto)
 

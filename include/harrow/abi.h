@@ -1,4 +1,5 @@
-/* The C interface between Harrow and a plugin. handler.h, service.h and trigger.h wrap it for C++.
+/* The C interface between Harrow and a plugin. handler.h, service.h, trigger.h and function.h
+ * wrap it for C++.
  *
  * - A plugin is a shared object that exports harrow_plugin_entry.
  * - No exception may leave a function, on either side.
@@ -17,7 +18,7 @@
 extern "C" {
 #endif
 
-#define HARROW_ABI_VERSION 2
+#define HARROW_ABI_VERSION 3
 
 enum {
   HARROW_OK = 0,
@@ -186,6 +187,23 @@ typedef struct harrow_trigger {
   int32_t (*run)(const harrow_batch* batch, harrow_out* out);
 } harrow_trigger;
 
+/* A value of the last three is an int64_t, a double or one byte, as the machine stores it. */
+enum { HARROW_TEXT = 0, HARROW_INTEGER = 1, HARROW_DOUBLE = 2, HARROW_BOOLEAN = 3 };
+
+/* A function of SQL's. No argument is NULL, and a result is NULL unless it is written. */
+typedef struct harrow_function {
+  const char* name;
+  const int32_t* takes; /* One to four. */
+  size_t take_count;
+  int32_t gives;
+  /* That of an aggregate takes one argument: a state that `fold` has written. */
+  int32_t (*call)(const harrow_bytes* arguments, harrow_out* out);
+  /* Null unless it is an aggregate. Writes the state of some rows and of some earlier states, in
+   * any form. The arguments come row after row. */
+  int32_t (*fold)(const harrow_bytes* arguments, size_t row_count, const harrow_bytes* states,
+                  size_t state_count, harrow_out* out);
+} harrow_function;
+
 typedef struct harrow_plugin {
   uint32_t abi_version;
   const harrow_handler* const* handlers;
@@ -198,6 +216,9 @@ typedef struct harrow_plugin {
   /* From version 2. */
   const harrow_trigger* const* triggers;
   size_t trigger_count;
+  /* From version 3. */
+  const harrow_function* const* functions;
+  size_t function_count;
 } harrow_plugin;
 
 __attribute__((visibility("default"))) const harrow_plugin* harrow_plugin_entry(void);

@@ -45,10 +45,12 @@ struct Observer {
   std::function<void(const Progress&)> progress = {};
   // What a load has assumed, or a compaction has left undone, as soon as that is known.
   std::function<void(const std::string&)> note = {};
-  // Is told what is about to be removed, as in "drop 't'", and throws to prevent it.
+  // Is told what is about to be removed or changed, as in "drop 't'", and throws to prevent it.
   std::function<void(const std::string&)> confirm = {};
   // While this is true, requests end at their next page with kTimeout.
   const std::atomic<bool>* stop = nullptr;
+  // After a large write to HBase: whether it went as files or as puts, and why.
+  std::function<void(const std::string&)> way = {};
 };
 
 // Threads may share one. Every method throws harrow::Error. None asks before it removes data, but
@@ -86,6 +88,9 @@ class Client {
   // The same, but a SELECT runs only as its result is read.
   QueryResult Execute(const std::string& sql, const std::vector<Datum>& parameters = {},
                       const QueryOptions& options = {});
+
+  // Finishes an INSERT or an UPDATE that has failed. Its error names the file.
+  QueryResult Resume(const std::filesystem::path& file, const QueryOptions& options = {});
 
   // Has DECLARE TABLE statements hold for this client alone, as --schema does.
   void UseSchema(const std::string& declarations);

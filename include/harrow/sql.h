@@ -85,9 +85,9 @@ struct QueryOptions {
   bool skip_bad_cells = false;
   size_t memory_bytes = size_t{1} << 30;
   bool use_index = true;
-  bool dry_run = false;         // A DELETE only counts.
+  bool dry_run = false;         // A statement that changes rows only counts them.
   bool escape_formulas = true;  // COPY to CSV puts ' before text that a spreadsheet would run.
-  bool read_only = false;       // DELETE and DECLARE TABLE are refused.
+  bool read_only = false;       // No statement may change a table.
   bool use_files = true;        // If not, a statement can neither read nor write a file.
 };
 

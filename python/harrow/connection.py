@@ -5,7 +5,7 @@ from typing import Any, Literal, Protocol, get_args
 
 from harrow import _native, errors, parameters
 from harrow import progress as watchers
-from harrow.cursor import Cursor
+from harrow.cursor import CHANGES_ROWS, Cursor
 from harrow.options import bytes_in, filled, listed, number_of
 from harrow.result import Result, warn_of
 from harrow.walks import Find, Found, Key, Step, Walked
@@ -109,9 +109,9 @@ class Connection:
         verb = _native.first_word(statement)
         result = Result(
             lambda: native.execute(statement, values),
-            repeatable=verb not in ("delete", "declare", "copy"),
+            repeatable=verb not in (*CHANGES_ROWS, "declare", "copy"),
         )
-        self._wrote |= verb in ("delete", "declare")
+        self._wrote |= verb in (*CHANGES_ROWS, "declare")
         return result
 
     def cursor(self) -> Cursor:

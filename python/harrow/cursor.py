@@ -5,6 +5,9 @@ from harrow.result import Column, Result, Row
 
 Parameters = Sequence[object]
 
+# The first words of those statements. Each gives a count first.
+CHANGES_ROWS = ("insert", "upsert", "update", "delete", "create")
+
 
 class Cursor:
     """That of the DB-API."""
@@ -24,7 +27,7 @@ class Cursor:
             raise errors.InterfaceError("the cursor is closed")
         self._result, self.rowcount = None, -1
         result = self._run(statement, params)
-        if _native.first_word(statement) in ("delete", "copy"):
+        if _native.first_word(statement) in (*CHANGES_ROWS, "copy"):
             rows = result.fetchall()[0][0]
             self.rowcount = -1 if rows is None else rows
         elif result.description:

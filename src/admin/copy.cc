@@ -3,12 +3,12 @@
 #include "base/value.h"
 #include "column/wire_form.h"
 #include "embedded/stored_table.h"
+#include "hbase/bulk_writer.h"
 #include "hbase/catalog.h"
 #include "hbase/deploy.h"
 #include "hbase/descriptor.h"
 #include "hbase/indexes.h"
 #include "hbase/replacement.h"
-#include "hbase/row_writer.h"
 #include "host/errors.h"
 #include "host/index_table.h"
 #include "index/build.h"
@@ -21,26 +21,28 @@ using PluginBinaries = std::vector<std::pair<pb::Plugin, std::string>>;
 constexpr size_t kPartBytes = 1 << 20;
 
 // Returns the number of rows. A wide one goes in parts, since HBase limits the size of a call.
-uint64_t CopyPage(const pb::Reply& page, hbase::RowWriter& writer) {
+uint64_t CopyPage(const pb::Reply& page, RowSpool& spool) {
   uint64_t rows = 0;
   std::vector<Mutation> part;
   std::string_view row;
   size_t part_bytes = 0;
   ForEachCell(page.rows().batches(), [&](std::string_view family, const Cell& cell) {
     if (cell.row != row || part_bytes > kPartBytes) {
-      writer.Add(std::exchange(part, {}));
+      spool.Add(std::exchange(part, {}));
       part_bytes = 0;
     }
     rows += std::exchange(row, cell.row) != cell.row ? 1 : 0;
     part.push_back({family, cell});
     part_bytes += sizeof cell + cell.row.size() + cell.qualifier.size() + cell.value.size();
   });
-  writer.Add(part);
+  spool.Add(part);
   return rows;
 }
 
-uint64_t CopyCells(Table& source, hbase::RowWriter& writer, hbase::TableLock& lock,
+// `write` gets the rows in rounds, so that the temporary folder need not hold them all.
+uint64_t CopyCells(Table& source, const std::function<void(const RowSpool&)>& write,
                    client::ReadOptions options, client::Stats& stats) {
+  constexpr uint64_t kRoundBytes = 1 << 30;
   if (options.watch) {
     options.watch = [watch = options.watch](const Progress& it) {
       watch({"copying", it.rows, it.share});
@@ -51,13 +53,17 @@ uint64_t CopyCells(Table& source, hbase::RowWriter& writer, hbase::TableLock& lo
   pb::Request request;
   request.set_versions(INT32_MAX);
   uint64_t rows = 0;
+  std::optional<RowSpool> spool(std::in_place);
   client::FanOut(source, request, {KeyRange{}}, client::PageOrder::kByKey, options, stats,
                  [&](const pb::Reply& page) {
-                   lock.Check();
-                   rows += CopyPage(page, writer);
+                   if (spool->bytes() >= kRoundBytes) {
+                     write(*spool);
+                     spool.emplace();
+                   }
+                   rows += CopyPage(page, *spool);
                    return true;
                  });
-  writer.Flush();
+  write(spool.value());
   return rows;
 }
 
@@ -89,6 +95,15 @@ void ProveJar(hbase::Session& session, const hbase::pb::TableDescriptor& wanted)
   }
 }
 
+// A large table has more regions than split keys.
+std::vector<std::string> SplitsOfCopy(Table& source) {
+  std::vector<std::string> splits;
+  for (const Shard& region : source.LocateRegions({})) {
+    if (!region.range.start.empty()) splits.push_back(region.range.start);
+  }
+  return splits;
+}
+
 // Returns the number of rows.
 uint64_t CopyTable(embedded::StoredTable& source, const PluginBinaries& plugins, Connection& to,
                    const std::string& name, const Copying& copying,
@@ -103,16 +118,25 @@ uint64_t CopyTable(embedded::StoredTable& source, const PluginBinaries& plugins,
   // A table that is there is not touched in vain. A new one must exist to have its servers.
   if (copying.attach && replacement.old()) ProveJar(session, attached);
   uint64_t rows = 0;
-  replacement.Run("copy", wanted, source.entry().layout.splits, [&] {
+  replacement.Run("copy", wanted, SplitsOfCopy(source), [&] {
     if (copying.attach && !replacement.old()) ProveJar(session, attached);
-    hbase::RowWriter writer(session, name);
-    rows = CopyCells(source, writer, replacement.lock(), options, stats);
+    const auto attach = [&](hbase::pb::TableDescriptor& descriptor) {
+      if (copying.attach) hbase::SetShim(descriptor, hbase::JarUri(copying.jar));
+    };
+    hbase::BulkWriter writer(session, name, {options.watch, copying.way},
+                             [&] { replacement.lock().Check(); });
+    const auto write = [&](const RowSpool& spool) {
+      if (hbase::BulkWriter::IsLarge(spool)) hbase::Alter(session, replacement.lock(), attach);
+      writer.Write(spool);
+    };
+    rows = CopyCells(source, write, options, stats);
+    writer.Finish();
     // After the rows, which have been through the triggers already.
     for (const auto& [plugin, binary] : plugins) {
       hbase::ProvePlugin(session, attached, plugin, binary);
     }
     hbase::Alter(session, replacement.lock(), [&](hbase::pb::TableDescriptor& descriptor) {
-      if (copying.attach) hbase::SetShim(descriptor, hbase::JarUri(copying.jar));
+      attach(descriptor);
       for (const auto& [plugin, binary] : plugins) hbase::SetPlugin(descriptor, plugin);
     });
   });

@@ -10,6 +10,7 @@ struct Copying : CopyOptions {
   std::string table;
   // Is told what would be removed, and throws to prevent it.
   std::function<void(const std::string&)> confirm = {};
+  std::function<void(const std::string&)> way = {};  // As in LoadWatch.
 };
 
 // Makes a table on HBase like one of a store or a folder: its families, regions, every visible

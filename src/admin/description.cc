@@ -4,6 +4,7 @@
 
 #include "admin/phoenix_catalog.h"
 #include "host/index_table.h"
+#include "sql/loaded_key.h"
 
 namespace harrow::admin {
 
@@ -18,10 +19,18 @@ Description::Description(TableReader& cluster, const std::string& table,
     if (!kept_out || survey_.families().empty()) throw;
     notes_.push_back(fmt::format("no rows were sampled: {}", error.what()));
   }
-  if (survey_.phoenix()) items_ = ReadPhoenixCatalog(cluster, table, options);
+  if (survey_.phoenix() || survey_.empty()) items_ = ReadPhoenixCatalog(cluster, table, options);
   from_phoenix_ = !items_.empty();
   if (from_phoenix_) return;
   items_ = survey_.Items();
+  if (const sql::Declaration declared = sql::DeclarationWithKey(table_->info());
+      declared.loaded_key) {
+    // They need no line in a declaration.
+    std::erase_if(items_, [](const Survey::Item& it) { return it.in_key; });
+    for (auto at = items_.begin(); const sql::Declared& part : declared.key) {
+      at = items_.insert(at, {true, part.name, part.type, "from `load --key`"}) + 1;
+    }
+  }
   if (!survey_.overflowed()) return;
   notes_.push_back(fmt::format(
       "only some of the columns are listed; if qualifiers are data, query them with FROM cells({})",

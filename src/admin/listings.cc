@@ -6,6 +6,7 @@
 #include "hbase/examine.h"
 #include "hfile/cell_decoder.h"
 #include "hfile/reader.h"
+#include "plugin/signature.h"
 
 namespace harrow::admin {
 namespace {
@@ -65,7 +66,10 @@ void ListPlugins(const TableInfo& table, client::ResultSink& sink) {
   sink.Begin({"plugin", "kind", "name", "sha256"});
   for (const pb::Plugin& plugin : table.plugins) {
     for (const std::string& offer : plugin.offers()) {
-      const std::string kind = offer.find('.') == std::string::npos ? "handler" : "method";
+      std::string kind = offer.find('.') == std::string::npos ? "handler" : "method";
+      if (const auto function = plugin::Signature::Parse(offer)) {
+        kind = function->aggregate ? "aggregate" : "function";
+      }
       sink.Add({plugin.name(), kind, offer, plugin.hash()});
     }
     for (const pb::Plugin::Trigger& trigger : plugin.triggers()) {

@@ -96,6 +96,30 @@ std::vector<CatalogRow> ReadCatalogRows(std::unique_ptr<Table> catalog, const st
   return rows;
 }
 
+std::vector<CatalogRow> FindCatalogRows(TableReader& cluster, const std::string& table,
+                                        const client::ReadOptions& options) {
+  std::vector<CatalogRow> rows;
+  for (const char* name : {"SYSTEM.CATALOG", "SYSTEM:CATALOG"}) {
+    try {
+      if (rows.empty()) rows = ReadCatalogRows(cluster.Open(name), table, options);
+    } catch (const Error& error) {
+      if (error.code() != Code::kNotFound) throw;
+    }
+  }
+  return rows;
+}
+
+// Those of all the table's views share one table.
+bool HasViewIndexes(TableReader& cluster, std::string table) {
+  table.insert(table.find(':') + 1, "_IDX_");
+  try {
+    cluster.Open(table);
+    return true;
+  } catch (const Error& error) {
+    return error.code() != Code::kNotFound;
+  }
+}
+
 class CatalogReader {
  public:
   explicit CatalogReader(const CatalogRow& table) : table_(table) {}
@@ -116,7 +140,7 @@ class CatalogReader {
         fmt::format("{} {}{}", sql::SqlName(name), declared,
                     ended && (!last || declared.starts_with("text")) ? " UNTIL X'00'" : "");
     if (const int64_t buckets = table_.Number("SALT_BUCKETS"); buckets > 0 && names_.size() == 2) {
-      text.insert(0, fmt::format("SALT BINARY WIDTH 1 BUCKETS {}, ", buckets));
+      text.insert(0, fmt::format("SALT BINARY WIDTH 1 BUCKETS {} HASH phoenix, ", buckets));
     }
     return {true, name, declared, kSource, text, RemarkOn(row)};
   }
@@ -139,12 +163,24 @@ class CatalogReader {
       remark =
           fmt::format("Phoenix gives its DEFAULT, {}, where no cell is stored", Quote(otherwise));
     }
+    std::string type = TypeOf(row);
+    if (type == "BINARY phoenix_char") type += fmt::format(" WIDTH {}", row.Number("COLUMN_SIZE"));
     return {false,
             name,
             TypeOf(row),
             kSource,
-            fmt::format("{} {} FROM {}", sql::SqlName(name), TypeOf(row), source),
+            fmt::format("{} {} FROM {}", sql::SqlName(name), type, source),
             remark};
+  }
+
+  // It is in the first family that a column has. With encoded names it is the int 0.
+  Survey::Item Marker(std::string family) const {
+    if (family.empty()) family = table_.Text("DEFAULT_COLUMN_FAMILY");
+    const bool encoded =
+        table_.cells.contains("ENCODING_SCHEME") && table_.Number("ENCODING_SCHEME") != 0;
+    const std::string column =
+        (family.empty() ? "0" : family) + ":" + (encoded ? std::string(4, '\0') : "_0");
+    return {false, column, "marker", kSource, "PHOENIX MARKER " + sql::SqlString(column)};
   }
 
  private:
@@ -184,12 +220,10 @@ class CatalogReader {
 std::vector<Survey::Item> ReadPhoenixCatalog(TableReader& cluster, const std::string& table,
                                              const client::ReadOptions& options) {
   std::vector<CatalogRow> rows;
-  for (const char* name : {"SYSTEM.CATALOG", "SYSTEM:CATALOG"}) {
-    try {
-      if (rows.empty()) rows = ReadCatalogRows(cluster.Open(name), table, options);
-    } catch (const Error& error) {
-      if (error.code() != Code::kNotFound && error.code() != Code::kDenied) throw;
-    }
+  try {
+    rows = FindCatalogRows(cluster, table, options);
+  } catch (const Error& error) {
+    if (error.code() != Code::kDenied) throw;
   }
   if (rows.empty() || !rows[0].column.empty()) return {};
   const CatalogRow header = rows[0];
@@ -207,7 +241,27 @@ std::vector<Survey::Item> ReadPhoenixCatalog(TableReader& cluster, const std::st
     items.push_back(rows[i].family.empty() ? reader.KeyPart(rows[i], last_part)
                                            : reader.Column(rows[i]));
   }
+  const auto first_column =
+      std::ranges::find_if(rows, [](const CatalogRow& it) { return !it.family.empty(); });
+  items.push_back(reader.Marker(first_column != rows.end() ? first_column->family : ""));
   return items;
+}
+
+std::optional<std::string> FindPhoenixObstacle(TableReader& cluster, const std::string& table,
+                                               const client::ReadOptions& options) {
+  const std::vector<CatalogRow> rows = FindCatalogRows(cluster, table, options);
+  for (const CatalogRow& row : rows) {
+    // A link to an index has its name in place of a family.
+    if (row.Text("LINK_TYPE") == "\x01") return "it has Phoenix's index " + Quote(row.family);
+    if (row.Text("TABLE_TYPE") == "i" && row.family.empty()) return "it is an index of Phoenix's";
+    if (row.Text("IS_ROW_TIMESTAMP") == "\x01") return "its key has Phoenix's ROW_TIMESTAMP";
+    if (row.Text("TRANSACTIONAL") == "\x01" || !row.Text("TRANSACTION_PROVIDER").empty()) {
+      return "it has Phoenix's transactions";
+    }
+  }
+  if (!rows.empty() && HasViewIndexes(cluster, table))
+    return "its views may have Phoenix's indexes";
+  return {};
 }
 
 }  // namespace harrow::admin

@@ -11,4 +11,9 @@ namespace harrow::admin {
 std::vector<Survey::Item> ReadPhoenixCatalog(TableReader& cluster, const std::string& table,
                                              const client::ReadOptions& options);
 
+// Why only Phoenix may write to the table, or nothing if others may. Throws kDenied if the user may
+// not read the catalog.
+std::optional<std::string> FindPhoenixObstacle(TableReader& cluster, const std::string& table,
+                                               const client::ReadOptions& options);
+
 }  // namespace harrow::admin

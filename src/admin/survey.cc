@@ -119,7 +119,8 @@ Survey::Item Survey::ColumnItem(const Column& column, std::set<std::string>& nam
   if (!values.empty()) detail += ", " + Example(values);
   if (!values.empty() && values[0].starts_with("{\"")) detail += "; JSON, for FIELD or json_text()";
   if (!values.empty() && functions::IsPhoenixMarker(qualifier, values[0])) {
-    return {false, family + ":" + qualifier, "text", detail + "; Phoenix's marker"};
+    return {false, family + ":" + qualifier, "text", detail + "; Phoenix's marker",
+            "PHOENIX MARKER " + sql::SqlString(family + ":" + qualifier)};
   }
   const bool printable = !qualifier.empty() && Escape(qualifier) == qualifier;
   const std::string stem = printable ? qualifier : "column";

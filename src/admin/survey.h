@@ -32,6 +32,8 @@ class Survey {
   // Whether the rows have the cell that Phoenix adds to each.
   bool phoenix() const { return phoenix_; }
 
+  bool empty() const { return keys_.empty(); }
+
   // Whether it has met too many columns to list.
   bool overflowed() const { return overflowed_; }
 

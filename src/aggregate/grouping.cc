@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "aggregate/plugin_folding.h"
+
 namespace harrow::aggregate {
 namespace {
 
@@ -31,7 +33,9 @@ std::vector<std::unique_ptr<Accumulator>> Grouping::MakeAccumulators() const {
   std::vector<std::unique_ptr<Accumulator>> accumulators;
   accumulators.reserve(states.size());
   for (const State& it : states) {
-    accumulators.push_back(CreateAccumulator(it.function, it.argument_type));
+    accumulators.push_back(it.function == A::OF_PLUGIN
+                               ? CreatePluginFolding(it.fold, it.argument_type)
+                               : CreateAccumulator(it.function, it.argument_type));
   }
   return accumulators;
 }
@@ -43,7 +47,8 @@ std::vector<Grouping> GroupingsOf(const pb::Query& query) {
     const A::Function function = aggregate.function();
     const bool ranked = function == A::PERCENTILE_CONT || function == A::PERCENTILE_DISC;
     // A group is given its percentile once, when that is known, so MIN will hold it.
-    Grouping::State state{ranked ? A::MIN : function, TypeOf(query, aggregate.argument())};
+    Grouping::State state{
+        ranked ? A::MIN : function, TypeOf(query, aggregate.argument()), {}, aggregate.fold()};
     const bool pair = function == A::COVAR_POP || function == A::COVAR_SAMP || function == A::CORR;
     if (pair != aggregate.has_second() || (pair && aggregate.distinct())) {
       Fail(Code::kInvalid, "an aggregate has the wrong arguments");

@@ -20,6 +20,7 @@ struct Grouping {
     pb::Aggregate::Function function;
     pb::Type argument_type;
     std::vector<uint32_t> arguments;  // None if a value list supplies them, on the client.
+    std::string fold = {};            // As in pb::Aggregate.
   };
 
   Kind kind = Kind::kGroups;

@@ -9,6 +9,8 @@
 #include "client/statement.h"
 #include "client/walk.h"
 #include "full/statement.h"
+#include "sql/insert.h"
+#include "write/statement.h"
 
 namespace harrow {
 namespace {
@@ -25,6 +27,24 @@ std::vector<Part<std::string>> PartsOf(std::vector<client::Outcome>&& outcomes) 
     parts.push_back({{std::move(range.start), std::move(range.stop)}, std::move(bytes)});
   }
   return parts;
+}
+
+// One cluster has many addresses, so those cannot tell it from another.
+std::string PlaceName(const admin::Place& place) {
+  if (place.kind == admin::Place::Kind::kHBase) return "HBase";
+  std::error_code unresolved;
+  return "the store " + std::filesystem::weakly_canonical(place.where, unresolved).native();
+}
+
+QueryResult RunWrite(
+    const std::shared_ptr<api::State>& state, const QueryOptions& options,
+    const std::function<std::unique_ptr<ResultStream>(const write::Context&)>& run) {
+  const auto running = std::make_shared<api::Running>(state);
+  api::Lease& lease = running->lease;
+  static_cast<QueryOptions&>(lease.options) = WithLeastMemory(options);
+  running->stream = run({lease.cluster(), PlaceName(state->place), lease.duckdb(), lease.options,
+                         lease.stats, std::bind_front(&api::Lease::Confirm, &lease), lease.way()});
+  return QueryResult(running);
 }
 
 }  // namespace
@@ -91,6 +111,9 @@ QueryResult Client::Execute(const std::string& sql, const std::vector<Datum>& pa
                             const QueryOptions& options) {
   std::vector<Value> values;
   std::ranges::transform(parameters, std::back_inserter(values), api::ValueOf);
+  if (sql::WritesRows(sql::Tokenize(sql)[0].Word())) {
+    return RunWrite(state_, options, std::bind_front(write::Run, sql, values));
+  }
   full::AnyStatement statement(sql, std::move(values));
   const auto running = std::make_shared<api::Running>(state_);
   api::Lease& lease = running->lease;
@@ -102,6 +125,10 @@ QueryResult Client::Execute(const std::string& sql, const std::vector<Datum>& pa
   }
   running->stream = statement.Run(lease.cluster(), lease.duckdb(), lease.options, lease.stats);
   return QueryResult(running);
+}
+
+QueryResult Client::Resume(const std::filesystem::path& file, const QueryOptions& options) {
+  return RunWrite(state_, options, std::bind_front(write::Resume, file.native()));
 }
 
 // Tried on a connection of its own, so that a bad script leaves nothing behind.

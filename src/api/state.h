@@ -65,6 +65,8 @@ class Lease {
     if (observer_.note) observer_.note(note);
   }
 
+  const std::function<void(const std::string&)>& way() const { return observer_.way; }
+
   // The result that `produce` gives, with the notes about it.
   Answer Collect(const std::function<void(client::ResultSink&)>& produce,
                  const EachRow& each_row = {});

@@ -36,7 +36,8 @@ load::Loading LoadingOf(const std::string& table, const std::filesystem::path& f
   return {TableName(table),
           {options, file, note, lease.options.watch},
           lease.options.deadline,
-          std::bind_front(&api::Lease::Confirm, &lease)};
+          std::bind_front(&api::Lease::Confirm, &lease),
+          lease.way()};
 }
 
 // `load` is load::LoadRows or load::LoadEdges.
@@ -125,7 +126,7 @@ uint64_t Client::Copy(const std::string& table, Client& to, const CopyOptions& o
     target.Confirm(action);
     source.StartClock();
   };
-  admin::Copying copying{options, TableName(table), confirm};
+  admin::Copying copying{options, TableName(table), confirm, source.way()};
   if (!options.name.empty()) copying.name = TableName(options.name);
   return admin::Copy(source.connection(), target.connection(), copying, source.options,
                      source.stats);

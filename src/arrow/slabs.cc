@@ -1,6 +1,8 @@
 #include "arrow/slabs.h"
 
 #include <algorithm>
+#include <array>
+#include <mutex>
 #include <vector>
 
 #include "base/large_vector.h"
@@ -10,9 +12,34 @@ namespace {
 
 constexpr size_t kSlabBytes = 32 << 20;
 
+// Slabs that readers have released. The system takes their pages back when it needs them. Until
+// then the next result gets them without the cost of clearing.
+class SpareSlabs {
+ public:
+  uint8_t* Take() {
+    const std::lock_guard lock(mutex_);
+    return count_ > 0 ? slabs_.at(--count_) : MappingAllocator<uint8_t>().allocate(kSlabBytes);
+  }
+
+  void Give(uint8_t* slab) {
+    const bool freed = madvise(slab, kSlabBytes, MADV_FREE) == 0;
+    const std::lock_guard lock(mutex_);
+    if (freed && count_ < slabs_.size()) {
+      slabs_.at(count_++) = slab;
+    } else {
+      MappingAllocator<uint8_t>().deallocate(slab, kSlabBytes);
+    }
+  }
+
+ private:
+  std::mutex mutex_;
+  std::array<uint8_t*, 16> slabs_{};
+  size_t count_ = 0;
+};
+
 std::shared_ptr<uint8_t> NewSlab() {
-  return {MappingAllocator<uint8_t>().allocate(kSlabBytes),
-          [](uint8_t* slab) { MappingAllocator<uint8_t>().deallocate(slab, kSlabBytes); }};
+  static SpareSlabs spare;
+  return {spare.Take(), [](uint8_t* slab) { spare.Give(slab); }};
 }
 
 std::shared_ptr<uint8_t> NewTouchedSlab() {

@@ -9,7 +9,7 @@ namespace harrow::arrow {
 
 // Memory for the buffers of exported batches. A reader may keep them all, and in small pages the
 // faults of so much fresh memory would cost more than the query does. So large buffers share slabs
-// of huge pages, each of which goes back to the system with its last buffer.
+// of huge pages, each of which is released with its last buffer.
 class Slabs {
  public:
   std::shared_ptr<const uint8_t> Copy(std::span<const uint8_t> bytes);

@@ -1,6 +1,7 @@
 #include "base/value.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
 #include <fast_float/fast_float.h>
 
 namespace harrow {
@@ -83,6 +84,13 @@ std::optional<double> ParseDouble(std::string_view text) {
   if (error != std::errc() || end != text.end()) return {};
   if (std::isinf(value) && absl::ascii_isdigit(text.back())) return {};  // Too large to hold.
   return value;
+}
+
+std::optional<bool> ParseTruth(std::string_view text) {
+  const absl::string_view word(text.data(), text.size());
+  if (word == "1" || absl::EqualsIgnoreCase(word, "true")) return true;
+  if (word == "0" || absl::EqualsIgnoreCase(word, "false")) return false;
+  return {};
 }
 
 std::string ValueToText(const ValueView& value, std::string_view null) {

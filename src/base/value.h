@@ -88,6 +88,9 @@ inline std::weak_ordering Order(double a, double b) {
 // Reads a decimal number of any size, NaN or Infinity, and nothing else.
 std::optional<double> ParseDouble(std::string_view text);
 
+// Reads true or false in any case, 1 or 0.
+std::optional<bool> ParseTruth(std::string_view text);
+
 // The value as text. NULL gives `null`.
 std::string ValueToText(const ValueView& value, std::string_view null = "NULL");
 

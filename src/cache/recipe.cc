@@ -42,7 +42,7 @@ std::optional<Recipe> RecipeOf(const pb::Expression& expression, const pb::Query
   decoder.set_function(expression.function());
   for (int i = 1; i < arguments.size(); ++i) {
     const pb::Expression& constant = query.expressions(static_cast<int>(arguments[i]));
-    constexpr size_t kMaxConstantBytes = 1 << 10;
+    constexpr size_t kMaxConstantBytes = 16 << 10;  // The way to a field of a large schema.
     if (constant.op() != pb::Expression::CONSTANT || constant.values().size() > kMaxConstantBytes) {
       return {};
     }

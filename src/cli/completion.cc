@@ -18,7 +18,8 @@ constexpr std::array kKeywords = {
     "group",     "having",   "ilike",    "interval", "like",    "limit",     "not",     "null",
     "offset",    "order",    "select",   "show",     "table",   "then",      "true",    "when",
     "functions", "where",    "describe", "except",   "exists",  "intersect", "join",    "over",
-    "partition", "qualify",  "tables",   "union",    "using",   "with"};
+    "partition", "qualify",  "tables",   "union",    "using",   "with",      "insert",  "into",
+    "values",    "update",   "set",      "create"};
 
 std::string AsTyped(const std::string& name) {
   static const RE2 kBare(R"([\pL_][\pL\d_]*(:[\pL\d_]+)?)");

@@ -145,6 +145,7 @@ void Context::Configure(Client& client, const std::optional<std::string>& cluste
   Observer observer{WatchOnTerminal(), [](const std::string& note) { Say("note: " + note); }};
   if (cluster) observer.confirm = [this, cluster](const std::string& it) { Confirm(it, *cluster); };
   observer.stop = stop_;
+  observer.way = [](const std::string& way) { Say(way); };
   client.SetObserver(observer);
 }
 

@@ -96,7 +96,7 @@ struct LoadCommand : Loading {
              "The family to write to (default: the table's only one, or d)");
     AddForColumns(app, "--type", "COL=TYPE",
                   "A column's type: integer, decimal, decimal(p,s), float, date, timestamp, "
-                  "timestamptz, text or bytes",
+                  "timestamptz, boolean, text or bytes",
                   [this](const std::string& column, const std::string& type) {
                     load::TypeNamed(layout.types[column] = type);
                   });

@@ -10,6 +10,7 @@
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/completion.h"
+#include "cli/interrupt.h"
 #include "cli/line_editor.h"
 #include "sql/tokens.h"
 
@@ -29,17 +30,6 @@ Ctrl-C drops a statement or stops it.
 constexpr std::array kDotCommands = {".describe", ".help",   ".maxrows", ".mode",
                                      ".quit",     ".tables", ".timer"};
 
-std::atomic<bool> interrupted = false;
-
-// The first Ctrl-C stops the work at its next page. A second ends the process.
-void CatchInterrupt() {
-  interrupted = false;
-  struct sigaction action {};
-  action.sa_handler = [](int) { interrupted = true; };
-  action.sa_flags = SA_RESETHAND | SA_RESTART;  // Or a write that it lands in would fail.
-  sigaction(SIGINT, &action, nullptr);
-}
-
 // Runs the statements that are whole, and leaves the rest.
 void RunWhole(std::string& text, const Execute& execute) {
   for (size_t size = 0; (size = sql::StatementSize(text)) > 0;) {
@@ -54,7 +44,6 @@ class Prompt {
   Prompt(Context& context, const Execute& execute) : context_(context), execute_(execute) {
     constexpr uint64_t kScreenfulRows = 40;
     if (isatty(STDOUT_FILENO) != 0) context.print_options().max_rows = kScreenfulRows;
-    context.StopWhen(interrupted);
   }
 
   void Run() {

@@ -35,7 +35,7 @@ struct ServeCommand {
         ->type_name("HOST:PORT");
     app.add_option("--password-file", password_file, "The password (default: a fresh one)")
         ->type_name("FILE");
-    app.add_flag("--allow-writes", options.allow_writes, "Take DELETE and DECLARE TABLE too");
+    app.add_flag("--allow-writes", options.allow_writes, "Take statements that change tables too");
     CLI::Option* certificate =
         app.add_option("--tls-cert", options.tls_certificate,
                        "A certificate chain in PEM. Any address but loopback needs one")

@@ -1,7 +1,9 @@
 #include "cli/arguments.h"
 #include "cli/commands.h"
+#include "cli/interrupt.h"
 #include "cli/prompt.h"
 #include "print/width.h"
+#include "sql/insert.h"
 #include "sql/source_span.h"
 
 namespace harrow::cli {
@@ -35,20 +37,33 @@ std::string Underlined(std::string_view statement, sql::SourceSpan span) {
 
 struct SqlCommand {
   std::optional<std::string> statement;
+  std::optional<std::string> resume;
   bool dry_run = false;
 
   void Declare(CLI::App& app) {
-    AddParsed(app, "STATEMENT", "",
-              "What to run. Without it: a prompt, or statements that end in ; from the input",
-              [this](const std::string& text) { statement = text; });
-    app.add_flag("--dry-run", dry_run, "Have a DELETE only count what it would delete");
+    CLI::Option* text =
+        AddParsed(app, "STATEMENT", "",
+                  "What to run. Without it: a prompt, or statements that end in ; from the input",
+                  [this](const std::string& given) { statement = given; });
+    CLI::Option* dry =
+        app.add_flag("--dry-run", dry_run, "Only count the rows that would be changed");
+    app.add_option("--resume", resume, "Finish an INSERT or an UPDATE that has failed")
+        ->type_name("FILE")
+        ->excludes(text, dry);
   }
 
   void Run(Context& context) const {
     QueryOptions options = context.query_options();
     options.dry_run = dry_run;
+    context.StopWhen(interrupted);
+    if (resume) {
+      const CaughtInterrupt caught;
+      return context.Print(context.client().Resume(*resume, options));
+    }
     const auto execute = [&](std::string_view text) {
       try {
+        std::optional<CaughtInterrupt> caught;  // So that it can say how to finish.
+        if (sql::WritesRows(sql::Tokenize(text)[0].Word())) caught.emplace();
         context.Print(context.client().Execute(std::string(text), {}, options));
       } catch (const sql::ErrorAt& error) {
         Fail(error.code(), "{}\n{}", error.what(), Underlined(text, error.span()));

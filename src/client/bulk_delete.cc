@@ -2,6 +2,7 @@
 
 #include "base/allowance.h"
 #include "client/look_up.h"
+#include "client/plugin_functions.h"
 #include "client/read.h"
 #include "client/unknown_column.h"
 #include "host/errors.h"
@@ -10,9 +11,9 @@
 namespace harrow::client {
 namespace {
 
-sql::Plan PlanBulk(const BulkTarget& target, const TableInfo& table) {
+sql::Plan PlanBulk(TableReader& cluster, const BulkTarget& target, const TableInfo& table) {
   sql::RowChoice choice{Unite({target.range})};
-  if (target.where) choice.conditions.push_back(*target.where);
+  if (target.where) BindPluginCalls(cluster, table, choice.conditions.emplace_back(*target.where));
   std::vector<pb::Column> cells(std::max<size_t>(target.columns.size(), 1));
   for (size_t i = 0; i < target.columns.size(); ++i) {
     const std::string& name = target.columns[i];
@@ -47,7 +48,7 @@ void BulkDelete(Cluster& cluster, const BulkTarget& target, BulkMode mode,
                 const ReadOptions& options, Stats& stats, ResultSink& sink) {
   const Allowance allowance(options.deadline, options.memory_bytes);
   const std::unique_ptr<Table> table = cluster.Open(target.table);
-  sql::Plan plan = PlanBulk(target, table->info());
+  sql::Plan plan = PlanBulk(cluster, target, table->info());
   const auto absent = FindAbsentColumn(plan, *table, options);
   if (absent) stats.notes.insert("no row has " + *absent);
   const bool refused = absent && mode == BulkMode::kDelete;

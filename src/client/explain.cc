@@ -2,6 +2,7 @@
 
 #include <absl/strings/ascii.h>
 
+#include "client/key_advice.h"
 #include "client/look_up.h"
 #include "sql/steps.h"
 
@@ -69,6 +70,8 @@ void ExplainRead(Table& table, const sql::Statement& select, const sql::Plan& pl
   for (const auto& [step, detail] : sql::ClientSteps(select, plan)) {
     sink.Add({"client", step, detail});
   }
+  if (probed.index_look_ups > 0) return;
+  if (const auto advice = AdviseKey(table, plan, options)) sink.Add({place, "advice", *advice});
 }
 
 void ExplainRun(const Stats& run, uint64_t rows, Clock::duration time, const ReadOptions& options,

@@ -6,7 +6,10 @@
 #include "base/file.h"
 #include "confined/plugin.h"
 #include "host/errors.h"
+#include "plugin/signature.h"
 #include "protocol/wire.h"
+#include "sql/aggregates.h"
+#include "sql/calls.h"
 
 namespace harrow::client {
 namespace {
@@ -27,12 +30,22 @@ void CheckName(const std::string& name) {
        Quote(other.name()), Quote(name), Escape(other.name()));
 }
 
+// What only one plugin of a table may have: a handler, a service or a function's name.
+std::string ClaimOf(const std::string& offer) { return OwnerOf(offer.substr(0, offer.find('('))); }
+
 void CheckNoClash(const pb::Plugin& plugin, const TableInfo& table) {
+  for (const std::string& offer : plugin.offers()) {
+    const std::string name = ClaimOf(offer);
+    if (plugin::Signature::Parse(offer) &&
+        (sql::HasFunction(name) || sql::IsAggregate({sql::Syntax::Kind::kFunction, name}))) {
+      Fail(Code::kInvalid, "SQL has a function {}() already; give the plugin's another name", name);
+    }
+  }
   for (const pb::Plugin& other : table.plugins) {
     if (other.name() == plugin.name()) continue;
     for (const std::string& offer : plugin.offers()) {
-      if (std::ranges::count(other.offers(), OwnerOf(offer), OwnerOf) > 0) {
-        FailClash(other, OwnerOf(offer));
+      if (std::ranges::count(other.offers(), ClaimOf(offer), ClaimOf) > 0) {
+        FailClash(other, ClaimOf(offer));
       }
     }
   }
@@ -139,6 +152,15 @@ const pb::Plugin* FindPlugin(const TableInfo& table, std::string_view offer) {
     if (std::ranges::count(plugin.offers(), offer) > 0) return &plugin;
   }
   return nullptr;
+}
+
+plugin::Provider& FetchConfined(TableReader& cluster, const std::string& table,
+                                const pb::Plugin& plugin) {
+  try {
+    return Fetch<confined::Plugin>(cluster, table, plugin);
+  } catch (const Error& error) {
+    Fail(error.code(), "plugin {}: {}", Quote(plugin.name()), error.what());
+  }
 }
 
 void UsePlugin(TableReader& cluster, const TableInfo& table, const std::string& offer,

@@ -26,6 +26,9 @@ void SwitchTriggers(Cluster& cluster, const std::string& table,
 // Null if none of the table's plugins has the handler or method.
 const pb::Plugin* FindPlugin(const TableInfo& table, std::string_view offer);
 
+plugin::Provider& FetchConfined(TableReader& cluster, const std::string& table,
+                                const pb::Plugin& plugin);
+
 // Calls `work` with the plugin that has the handler or method. Its failures gain its name.
 void UsePlugin(TableReader& cluster, const TableInfo& table, const std::string& offer,
                const std::function<void(const pb::Task&, plugin::Provider&)>& work);

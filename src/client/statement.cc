@@ -10,8 +10,10 @@
 #include "client/explain.h"
 #include "client/listing.h"
 #include "client/misfits.h"
+#include "client/plugin_functions.h"
 #include "client/star.h"
 #include "sql/calls.h"
+#include "sql/cell_formats.h"
 #include "sql/tokens.h"
 
 namespace harrow::client {
@@ -41,7 +43,10 @@ void Declare(Cluster& cluster, const std::string& name, const std::string& decla
   declared.assumed = declaration;
   sql::CheckDeclaration(declared);
   const std::vector<std::string> misfits = FindMisfits(*table, declared, options);
-  cluster.Declare(name, declaration);
+  cluster.ChangeSchema(name, [&](pb::Schema& schema) {
+    if (schema.declaration() != declaration) schema.set_declaration(declaration);
+    if (declaration.empty()) schema.clear_key();
+  });
   stats.notes.insert(misfits.begin(), misfits.end());
 }
 
@@ -82,7 +87,8 @@ std::unique_ptr<ResultStream> RunStatement(Cluster& cluster, const sql::Statemen
                                            const ReadOptions& options, Stats& stats) {
   const Allowance allowance(options.deadline, options.memory_bytes);
   const sql::Verb verb = statement.verb;
-  if (options.dry_run && verb == sql::Verb::kDeclare) Fail(Code::kUsage, "--dry-run is for DELETE");
+  if (options.dry_run && verb == sql::Verb::kDeclare)
+    Fail(Code::kUsage, "--dry-run is for statements that change rows");
   if (options.read_only && (verb == sql::Verb::kDelete || verb == sql::Verb::kDeclare)) {
     Fail(Code::kDenied, "the connection is read-only");
   }
@@ -102,14 +108,16 @@ std::unique_ptr<ResultStream> RunStatement(Cluster& cluster, const sql::Statemen
     BulkDelete(cluster, {.table = name, .where = statement.where},
                options.dry_run ? BulkMode::kDryRun : BulkMode::kDelete, options, stats, *listing);
   } else if (verb == sql::Verb::kDeclare) {
-    Declare(cluster, name, statement.declaration, options, stats);
+    Declare(cluster, name, sql::WithSchemasInline(statement.declaration, options.use_files),
+            options, stats);
   } else if (verb == sql::Verb::kDescribe) {
     listing->Begin({"column_name", "column_type"});
     for (const ColumnListing& column : ListColumns(*cluster.Open(name), options)) {
       listing->Add({column.name, column.type});
     }
   } else {
-    return RunSelect(cluster.Open(name), statement, options, stats);
+    const std::shared_ptr<Table> table = cluster.Open(name);
+    return RunSelect(table, WithPluginCalls(cluster, table->info(), statement), options, stats);
   }
   return listing;
 }
@@ -125,7 +133,8 @@ void AssumeDeclarations(TableReader& cluster, std::string_view script) {
     if (statement.verb != sql::Verb::kDeclare) {
       Fail(Code::kInvalid, "a schema holds only DECLARE TABLE statements");
     }
-    cluster.Assume(TableOf(cluster, statement), statement.declaration);
+    cluster.Assume(TableOf(cluster, statement),
+                   sql::WithSchemasInline(statement.declaration, true));
   }
 }
 

@@ -188,15 +188,16 @@ void JoinText(const Vector& column, Rows rows, char* out) {
   const auto* text = column.values<std::string_view>();
   // Values often lie end to end already, and are then copied in one go.
   std::string_view run;
-  for (const uint16_t row : rows) {
-    if (!valid[row]) continue;
-    if (text[row].data() == run.data() + run.size()) {
-      run = {run.data(), run.size() + text[row].size()};
-    } else {
-      out = CopyBytes(out, std::exchange(run, text[row]));
-    }
+  for (; !rows.empty(); rows = rows.subspan(1)) {
+    if (!valid[rows[0]]) continue;
+    const std::string_view value = text[rows[0]];
+    if (!run.empty() && value.begin() != run.end()) break;
+    run = {run.empty() ? value.begin() : run.begin(), value.end()};
   }
-  CopyBytes(out, run);
+  out = CopyBytes(out, run);
+  for (const uint16_t row : rows) {
+    if (valid[row]) out = CopyBytes(out, text[row]);
+  }
 }
 
 void AppendBatch(Columns columns, Rows rows, std::string& out) {

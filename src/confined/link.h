@@ -31,6 +31,7 @@ enum Verb : uint64_t {
   kReduce,    // A state.
   kFinish,    // -> The result.
   kDestroy,
+  kFunction,  // As in plugin/function_call.h: a call -> its answer.
 };
 
 class Writer {

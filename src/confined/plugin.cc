@@ -127,6 +127,13 @@ std::unique_ptr<plugin::Handler> Plugin::MakeHandler(const pb::Task& task, Purpo
   return std::make_unique<Remote>(*this, std::move(child));
 }
 
+std::string Plugin::CallFunction(std::string_view call) {
+  std::unique_ptr<Child> child = Take();
+  std::string answer = CallForText(*child, Ask(kFunction).Bytes(pipeline::BytesOf(call)));
+  GiveBack(std::move(child));
+  return answer;
+}
+
 std::string Plugin::DescriptorsOf(const std::string& method) {
   std::unique_ptr<Child> child = Take();
   std::string descriptors = CallForText(*child, Ask(kDescribe).Text(method));

@@ -22,6 +22,7 @@ class Plugin : public plugin::Provider {
 
   std::unique_ptr<plugin::Handler> MakeHandler(const pb::Task& task, Purpose purpose) override;
   std::string DescriptorsOf(const std::string& method) override;
+  std::string CallFunction(std::string_view call) override;
 
  private:
   class Remote;

@@ -17,8 +17,8 @@ bool IsShared(const std::string& name) {
 }
 
 bool IsSpread(const std::string& name) {
-  return name.starts_with("var_") || name.starts_with("stddev_") || name.starts_with("covar_") ||
-         name == "corr";
+  return IsOneOf(name, {"var_pop", "var_samp", "stddev_pop", "stddev_samp", "covar_pop",
+                        "covar_samp", "corr"});
 }
 
 struct Folding : db::FunctionData {
@@ -94,6 +94,12 @@ class AggregateBinder {
           db::BoundCastExpression::AddCastToType(context_, std::move(argument), TypeId::VARCHAR);
     }
     const auto foreign = [](const Bound& it) { return !ShapeOf(it->GetReturnType()); };
+    if (name_ == kOfPlugin) {
+      name_ = db::ExpressionExecutor::EvaluateScalar(context_, *arguments_.back()).ToString();
+      arguments_.pop_back();
+      if (std::ranges::none_of(arguments_, foreign)) return BindHarrows();
+      Fail(Code::kInvalid, "a plugin's aggregate takes text, numbers and booleans");
+    }
     if (std::ranges::any_of(arguments_, foreign)) return BindOwn();
     try {
       return BindHarrows();
@@ -332,7 +338,8 @@ void RegisterAggregates(db::ExtensionLoader& loader) {
                            "percentile_cont",
                            "percentile_disc",
                            "approx_percentile",
-                           "approx_count_distinct"}) {
+                           "approx_count_distinct",
+                           kOfPlugin}) {
     loader.RegisterFunction(StandIn(name));
   }
 }

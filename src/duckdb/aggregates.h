@@ -6,6 +6,9 @@
 
 namespace harrow::duck {
 
+// One aggregate stands in for all those of plugins. Its last argument is the name of the real one.
+inline constexpr const char* kOfPlugin = "of_plugin";
+
 // The function that stands for an aggregate, by its usual name, until its arguments are bound.
 inline std::string AggregateFunctionFor(const std::string& name) { return "harrow_" + name; }
 

@@ -204,8 +204,11 @@ class ExpressionRewriter : public Walker {
       holds->ElseMutable() = db::ConstantExpression::Null();
       arguments[0].GetExpressionMutable() = std::move(holds);
     }
-    call.SetFunctionName(*name == "count_if" ? "count" : AggregateFunctionFor(*name));
+    const bool of_plugin = host_.PluginFunction(Lowered(call.FunctionName())).has_value();
+    call.SetFunctionName(*name == "count_if" ? "count"
+                                             : AggregateFunctionFor(of_plugin ? kOfPlugin : *name));
     for (Parsed* child : ChildrenOf(call)) VisitExpression(*child);
+    if (of_plugin) arguments.emplace_back(db::ConstantExpression::String(*name));
     if (*name == "approx_count_distinct") CountNoRowsAsZero(expression);
     return true;
   }
@@ -305,6 +308,7 @@ class ExpressionRewriter : public Walker {
     }
     // If neither has it, Harrow says so.
     form.kind = Syntax::Kind::kFunction;
+    form.name = host_.PluginFunction(name).value_or(form.name);
     const bool special = IsOneOf(name, {"unnest", "unlist", "count_star", "count"});
     return !special && (host_.HasFunction(name) || !DuckDbHas(call.FunctionName()))
                ? MaybeForm(form)

@@ -142,6 +142,12 @@ class HFileFolder : public Cluster {
   void Drop(const std::string&) override { Refuse(); }
   void Write(const std::string&, std::span<const Mutation>) override { Refuse(); }
   void Load(const std::string&, const Import&) override { Refuse(); }
+  void Append(const std::string&, const RowSeries&, const LoadWatch&) override { Refuse(); }
+  int64_t TimeForChanges(const std::string&) override { Refuse(); }
+  std::vector<ChangeOutcome> Change(const std::string&, std::span<const RowChange>, bool,
+                                    Rejections&) override {
+    Refuse();
+  }
   void Flush(const std::string&) override { Refuse(); }
   void Compact(const std::string&) override { Refuse(); }
   void AddPlugin(const std::string&, const pb::Plugin&, const std::string&) override { Refuse(); }
@@ -155,7 +161,7 @@ class HFileFolder : public Cluster {
     Refuse();
   }
   void Shed(const pb::Index&, std::span<const pb::Shedding::Entry>) override { Refuse(); }
-  void Declare(const std::string&, const std::string&) override {
+  void ChangeSchema(const std::string&, const std::function<void(pb::Schema&)>&) override {
     Refuse("; give the declaration with --schema");
   }
 

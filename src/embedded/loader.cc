@@ -1,5 +1,7 @@
 #include "embedded/loader.h"
 
+#include <deque>
+
 #include "base/arena.h"
 #include "base/byte_reader.h"
 #include "base/sort_key.h"
@@ -25,7 +27,7 @@ Cell HeldCell(const Sorter::Record& record) {
 
 }  // namespace
 
-void InBatches(const Import& import, const std::function<void(std::span<const Mutation>)>& visit) {
+void InBatches(const RowSeries& rows, const std::function<void(std::span<const Mutation>)>& visit) {
   constexpr size_t kBatchCells = 20'000;
   constexpr size_t kBatchBytes = 4 << 20;
   Arena bytes;
@@ -35,7 +37,7 @@ void InBatches(const Import& import, const std::function<void(std::span<const Mu
     batch.clear();
     bytes.Clear();
   };
-  import.for_each_row([&](RowMutations row) {
+  rows([&](RowMutations row) {
     for (Mutation copy : row) {
       for (std::string_view* part :
            {&copy.family, &copy.cell.row, &copy.cell.qualifier, &copy.cell.value}) {
@@ -48,16 +50,46 @@ void InBatches(const Import& import, const std::function<void(std::span<const Mu
   write();
 }
 
-void Loader::AddSorted(const TableInfo& table, const Import& import) {
+void AdaptTable(Catalog& catalog, const std::string& table, const Import& import) {
+  if (!catalog.Find(table)) {
+    catalog.AddTable(table, {});
+  } else if (import.must_be_new) {
+    FailTableExists(table);
+  }
+  const TableEntry entry = catalog.Find(table).value_or(TableEntry());
+  if (!std::ranges::binary_search(entry.info.families, import.family)) {
+    catalog.AddFamily(entry.id, {.name = import.family});
+  }
+  if (import.replace) catalog.RemoveRows(entry.id);
+  pb::Schema schema = import.schema;
+  const std::string& saved = entry.info.schema.declaration();
+  if (import.keeps_declaration && !saved.empty()) schema.set_declaration(saved);
+  catalog.SetSchema(entry.id, schema);
+}
+
+void Loader::AddSorted(const TableInfo& table, const RowSeries& rows) {
+  struct Open {
+    std::string family;
+    int64_t id;
+    hfile::Writer writer;
+  };
+  std::deque<Open> files;
   const Stamp stamp = catalog_.TakeStamp();
-  hfile::Writer writer = files_.Create(stamp.sequence, import.family);
-  import.for_each_row([&](RowMutations row) {
+  const auto writer_of = [&](std::string_view family) -> hfile::Writer& {
+    const auto found = std::ranges::find(files, family, &Open::family);
+    if (found != files.end()) return found->writer;
+    CheckFamily(table, family);
+    const int64_t id = files.empty() ? stamp.sequence : catalog_.TakeStamp().sequence;
+    files.push_back({std::string(family), id, files_.Create(id, std::string(family))});
+    return files.back().writer;
+  };
+  rows([&](RowMutations row) {
     for (const Mutation& mutation : row) {
-      writer.Add(Stamped(mutation.cell, stamp));
+      writer_of(mutation.family).Add(Stamped(mutation.cell, stamp));
       if (!table.indexes.empty()) AddEntries(table, mutation, stamp);
     }
   });
-  Keep({table.name, import.family}, stamp.sequence, writer);
+  for (Open& it : files) Keep({table.name, it.family}, it.id, it.writer);
 }
 
 void Loader::Add(const TableInfo& table, std::span<const Mutation> cells) {
@@ -96,7 +128,7 @@ void Loader::Keep(const Home& home, int64_t id, hfile::Writer& writer) {
   finished_.emplace_back(home, id);
 }
 
-void Loader::Commit(const std::string& table, const Import& import) {
+void Loader::Commit(const std::function<void()>& adapt) {
   for (auto& [home, cells] : unsorted_) {
     const int64_t id = catalog_.TakeStamp().sequence;
     hfile::Writer writer = files_.Create(id, home.second);
@@ -104,16 +136,7 @@ void Loader::Commit(const std::string& table, const Import& import) {
     Keep(home, id, writer);
   }
   catalog_.Commit([&] {
-    if (!catalog_.Find(table)) catalog_.AddTable(table, {});
-    const TableEntry entry = catalog_.Find(table).value_or(TableEntry());
-    if (!std::ranges::binary_search(entry.info.families, import.family)) {
-      catalog_.AddFamily(entry.id, {.name = import.family});
-    }
-    if (import.replace) catalog_.RemoveRows(entry.id);
-    pb::Schema schema = import.schema;
-    const std::string& saved = entry.info.schema.declaration();
-    if (import.keeps_declaration && !saved.empty()) schema.set_declaration(saved);
-    catalog_.SetSchema(entry.id, schema);
+    adapt();
     for (const auto& [home, id] : finished_) {
       // Only an index can lack its table, and it is then not used.
       if (const auto owner = catalog_.Find(home.first)) {

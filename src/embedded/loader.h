@@ -8,7 +8,10 @@
 namespace harrow::embedded {
 
 // Visits the rows of a load, many at a time. Their bytes last until `visit` returns.
-void InBatches(const Import& import, const std::function<void(std::span<const Mutation>)>& visit);
+void InBatches(const RowSeries& rows, const std::function<void(std::span<const Mutation>)>& visit);
+
+// For a transaction. Creates the table and the family if they are missing, and saves the schema.
+void AdaptTable(Catalog& catalog, const std::string& table, const Import& import);
 
 // Gathers the cells of a load, with their index entries and the writes of their triggers, into new
 // files that one transaction makes live. Use it within Files::Change().
@@ -17,13 +20,13 @@ class Loader {
   Loader(Catalog& catalog, const Files& files) : catalog_(catalog), files_(files) {}
 
   // For a table that has no triggers.
-  void AddSorted(const TableInfo& table, const Import& import);
+  void AddSorted(const TableInfo& table, const RowSeries& rows);
 
   // In any order. They come after all that was added before.
   void Add(const TableInfo& table, std::span<const Mutation> cells);
 
-  // Creates the table and the family if they are missing.
-  void Commit(const std::string& table, const Import& import);
+  // `adapt` runs first, in the same transaction.
+  void Commit(const std::function<void()>& adapt);
 
  private:
   using Home = std::pair<std::string, std::string>;  // Table and family.

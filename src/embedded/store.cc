@@ -9,11 +9,13 @@
 
 #include "embedded/index_pages.h"
 #include "embedded/loader.h"
+#include "embedded/row_states.h"
 #include "embedded/stored_table.h"
 #include "embedded/triggers.h"
 #include "embedded/writes.h"
 #include "host/errors.h"
 #include "host/index_table.h"
+#include "host/row_spool.h"
 #include "scan/merger.h"
 #include "scan/scanner.h"
 
@@ -110,16 +112,49 @@ class Store : public Cluster {
 
   void Load(const std::string& table, const Import& import) override {
     Establish();
-    MakeRoom(table);
-    Rejections rejections;
-    ChangeFiles([&] {
-      Loader loader(*catalog_, files_);
-      const TableInfo info = catalog_->Find(table).value_or(TableEntry{.info = {table}}).info;
-      HasTriggers(info) ? LoadThroughTriggers(info, import, loader, rejections)
-                        : loader.AddSorted(info, import);
-      loader.Commit(table, import);
-    });
-    rejections.ThrowIfAny();
+    LoadFiles(table, import.family, import.for_each_row,
+              [&] { AdaptTable(*catalog_, table, import); });
+  }
+
+  // A few rows are not worth a file.
+  void Append(const std::string& table, const RowSeries& rows, const LoadWatch&) override {
+    Require(table);
+    RowSpool spool;
+    rows(std::bind_front(&RowSpool::Add, &spool));
+    const RowSeries again = [&](const auto& visit) {
+      for (const RowSpool::Part& it : spool.parts()) ForEachSpooledRow(spool.Read(it, {}), visit);
+    };
+    if (std::cmp_greater(spool.bytes(), kFlushBytes)) {
+      return LoadFiles(table, {}, again, [&] { Require(table); });
+    }
+    InBatches(again, std::bind_front(&Store::Write, this, table));
+  }
+
+  // The first stamp may have the time of the last put.
+  int64_t TimeForChanges(const std::string& table) override {
+    Require(table);
+    catalog_->TakeStamp();
+    return catalog_->TakeStamp().time_ms;
+  }
+
+  // Triggers see only the rows that are to change, so it starts again if those differ by the
+  // commit.
+  std::vector<ChangeOutcome> Change(const std::string& table, std::span<const RowChange> changes,
+                                    bool maybe_made, Rejections& rejections) override {
+    for (;;) {
+      const std::vector<RowState> states = StatesOf(*OpenStored(table), changes);
+      std::vector<ChangeOutcome> outcomes;
+      std::vector<Mutation> rows;
+      const auto judge = [&](const TriggeredBatch& batch) {
+        outcomes = OutcomesOf(changes, states, maybe_made, batch.rows());
+        return StatesOf(*OpenWithin(Require(table)), changes) == states;
+      };
+      for (size_t i = 0; i < changes.size(); ++i) {
+        if (states[i] != RowState::kAsRead) continue;
+        rows.insert(rows.end(), changes[i].written.begin(), changes[i].written.end());
+      }
+      if (WriteBatch(table, rows, rejections, judge)) return outcomes;
+    }
   }
 
   void Flush(const std::string& table) override {
@@ -206,43 +241,65 @@ class Store : public Cluster {
     Tidy(Require(name));
   }
 
-  void Declare(const std::string& table, const std::string& declaration) override {
+  void ChangeSchema(const std::string& table,
+                    const std::function<void(pb::Schema&)>& change) override {
     Alter(table, [&](TableEntry& entry) {
-      entry.info.schema.set_declaration(declaration);
+      change(entry.info.schema);
       catalog_->SetSchema(entry.id, entry.info.schema);
     });
   }
 
  private:
   // Triggers run outside the transaction, so a slow one keeps nobody waiting.
-  void WriteBatch(const std::string& table, std::span<const Mutation> rows,
-                  Rejections& rejections) {
+  // Writes nothing and returns false unless `still_wanted`, which is asked within it.
+  bool WriteBatch(const std::string& table, std::span<const Mutation> rows, Rejections& rejections,
+                  const std::function<bool(const TriggeredBatch&)>& still_wanted = {}) {
     const TableInfo info = Require(table).info;
-    const TriggeredBatch batch(*this, info, rows, watch_, rejections);
+    Rejections rejected;
+    const TriggeredBatch batch(*this, info, rows, watch_, rejected);
     std::set<std::string> written;
     Commit([&] {
+      if (still_wanted && !still_wanted(batch)) return;
       WriteRows(*catalog_, Require(table), batch.rows(), written);
       for (const auto& [other, cells] : batch.afterwards()) {
         WriteRows(*catalog_, Require(other), cells, written);
       }
     });
+    if (written.empty()) return false;
+    rejections.Add(rejected);
     for (const std::string& name : written) {
       if (const auto entry = catalog_->Find(name)) Tidy(*entry);
     }
+    return true;
   }
 
-  void LoadThroughTriggers(TableInfo info, const Import& import, Loader& loader,
+  void LoadThroughTriggers(const TableInfo& info, const RowSeries& series, Loader& loader,
                            Rejections& rejections) {
-    if (!std::ranges::binary_search(info.families, import.family)) {
-      info.families.insert(std::ranges::lower_bound(info.families, import.family), import.family);
-    }
-    InBatches(import, [&](std::span<const Mutation> rows) {
+    InBatches(series, [&](std::span<const Mutation> rows) {
       const TriggeredBatch batch(*this, info, rows, watch_, rejections);
       loader.Add(info, batch.rows());
       for (const auto& [other, cells] : batch.afterwards()) {
         loader.Add(other == info.name ? info : Require(other).info, cells);
       }
     });
+  }
+
+  // `adapt` changes the catalog first, in the transaction that makes the files live.
+  void LoadFiles(const std::string& table, const std::optional<std::string>& new_family,
+                 const RowSeries& rows, const std::function<void()>& adapt) {
+    MakeRoom(table);
+    Rejections rejections;
+    ChangeFiles([&] {
+      Loader loader(*catalog_, files_);
+      TableInfo info = catalog_->Find(table).value_or(TableEntry{.info = {table}}).info;
+      if (new_family && !std::ranges::binary_search(info.families, *new_family)) {
+        info.families.insert(std::ranges::lower_bound(info.families, *new_family), *new_family);
+      }
+      HasTriggers(info) ? LoadThroughTriggers(info, rows, loader, rejections)
+                        : loader.AddSorted(info, rows);
+      loader.Commit(adapt);
+    });
+    rejections.ThrowIfAny();
   }
 
   // Before a load and not after, so that a load which fails has changed nothing. Its triggers may

@@ -146,6 +146,8 @@ class Host {
   virtual ~Host() = default;
 
   // Expressions. A kArgument in one has the shape at its position.
+  // Its own name for a function of a plugin of the statement's tables. Nothing for any other.
+  virtual std::optional<std::string> PluginFunction(const std::string& name) const = 0;
   virtual bool HasFunction(const std::string& name) const = 0;  // Or refuses it on purpose.
   virtual std::optional<std::string> AggregateNamed(const std::string& name) const = 0;
   virtual bool TakesBytes(const std::string& function) const = 0;

@@ -7,8 +7,8 @@
 
 namespace harrow::full {
 
-// DuckDB does not destroy the states of groups that it never reads out, as under a LIMIT. So each
-// state is listed here while it lives, and those left over are freed when DuckDB has finished.
+// DuckDB does not destroy the states of groups that it never reads out. So each state is listed
+// here while it lives, and those left over are freed when DuckDB has finished.
 class FoldStates {
  public:
   class State : public Fold::State {

@@ -23,21 +23,35 @@ void FitAnswers(Run& run, const std::vector<Value>& values, const std::string& k
   if (!run.lessons.Fit(vector, FirstRows(values.size()), key, out)) throw RunAgain();
 }
 
+// A state whose memory counts against the run's, for as long as it lives.
+class CountedState : public FoldStates::State {
+ public:
+  explicit CountedState(Run& run) : State(run.fold_states), run_(run) {}
+  CountedState(const CountedState&) = delete;
+  CountedState& operator=(const CountedState&) = delete;
+  ~CountedState() override { run_.held_by_folds -= bytes_; }
+
+  void Count(size_t bytes) {
+    run_.Hold(bytes);
+    bytes_ += bytes;
+  }
+
+ private:
+  Run& run_;
+  size_t bytes_ = 0;
+};
+
 // A state of about one size, whatever it has seen.
 template <class T>
-struct Held : FoldStates::State {
-  explicit Held(Run& of) : State(of.fold_states), run(of) { run.Hold(kBytes); }
-  Held(const Held&) = delete;
-  Held& operator=(const Held&) = delete;
-  ~Held() override { run.held_by_folds -= kBytes; }
+struct Held : CountedState {
+  // Twice the value stands for what it points to, and for the allocations.
+  explicit Held(Run& run) : CountedState(run) { Count(sizeof(CountedState) + 2 * sizeof(T)); }
 
   static T& In(Fold::Slot& slot, Run& run) {
     if (!slot) slot = std::make_unique<Held>(run);
     return static_cast<Held&>(*slot).value;
   }
 
-  static constexpr size_t kBytes = 2 * sizeof(T);  // With what it points to, and its allocation.
-  Run& run;
   T value;
 };
 
@@ -184,20 +198,17 @@ class KeptRows : public Fold {
   }
 
  private:
-  struct Kept : FoldStates::State {
-    explicit Kept(Run& of) : State(of.fold_states), run(of) {}
-    Kept(const Kept&) = delete;
-    Kept& operator=(const Kept&) = delete;
-    ~Kept() override { run.held_by_folds -= values.size(); }
+  struct Kept : CountedState {
+    explicit Kept(Run& run) : CountedState(run) { Count(sizeof(Kept)); }
 
-    Run& run;
     std::string values;  // Row after row.
   };
 
   void Keep(std::string_view values, Slot& slot) {
     if (!slot) slot = std::make_unique<Kept>(run_);
-    run_.Hold(values.size());
-    static_cast<Kept&>(*slot).values += values;
+    auto& kept = static_cast<Kept&>(*slot);
+    kept.Count(values.size());
+    kept.values += values;
   }
 
   // Gives the merger every row. A group with none gets one of NULLs, so that it is not missing.

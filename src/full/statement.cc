@@ -146,7 +146,7 @@ std::unique_ptr<ResultStream> AnyStatement::Run(Cluster& cluster, std::unique_pt
   std::vector<sql::Token> tokens = sql::Tokenize(text_);
   const sql::Verb verb = sql::TakeExplain(tokens);
   const bool writes = tokens[0].Is("copy");
-  if (writes && options.dry_run) Fail(Code::kUsage, "--dry-run is for DELETE");
+  if (writes && options.dry_run) Fail(Code::kUsage, "--dry-run is for statements that change rows");
   if (writes && !options.use_files) {
     Fail(Code::kDenied, "COPY writes a file, and files are closed to this connection");
   }

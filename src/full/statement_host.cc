@@ -90,15 +90,18 @@ std::unique_ptr<ResultStream> StatementHost::RunAlone(const Scan& scan) {
   return client::RunPlan(opened.table, std::move(plan), run_.options, run_.stats);
 }
 
-bool StatementHost::HasFunction(const std::string& name) const { return sql::HasFunction(name); }
+bool StatementHost::HasFunction(const std::string& name) const {
+  return sql::HasFunction(PluginFunction(name).value_or(name));
+}
 
 std::optional<std::string> StatementHost::AggregateNamed(const std::string& name) const {
-  if (!sql::IsAggregate({Syntax::Kind::kFunction, name})) return {};
-  return std::string(sql::UsualAggregateName(name));
+  const std::string own = PluginFunction(name).value_or(name);
+  if (!sql::IsAggregate({Syntax::Kind::kFunction, own})) return {};
+  return std::string(sql::UsualAggregateName(own));
 }
 
 bool StatementHost::TakesBytes(const std::string& function) const {
-  return sql::TakesBytes(function);
+  return sql::TakesBytes(PluginFunction(function).value_or(function));
 }
 
 std::optional<Syntax> StatementHost::Clock(const std::string& function) const {

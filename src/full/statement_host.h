@@ -23,6 +23,9 @@ class StatementHost : public Host {
   // The steps of the last run, if it was an EXPLAIN.
   std::unique_ptr<client::Listing> TakeExplanation() { return std::move(explanation_); }
 
+  std::optional<std::string> PluginFunction(const std::string& name) const override {
+    return tables_.PluginFunction(name);
+  }
   bool HasFunction(const std::string& name) const override;
   std::optional<std::string> AggregateNamed(const std::string& name) const override;
   bool TakesBytes(const std::string& function) const override;

@@ -1,6 +1,7 @@
 #include "full/tables.h"
 
 #include "base/escape.h"
+#include "client/plugin_functions.h"
 #include "client/statement.h"
 #include "client/unknown_column.h"
 #include "expr/query.h"
@@ -71,6 +72,18 @@ void Tables::Open(std::span<const Mention> mentions) {
     Opened& opened = opened_[positions[i]];
     mentions_.push_back({&opened, mentions[i].rows, NamesIn(opened.info, mentions[i].rows)});
   }
+}
+
+std::optional<std::string> Tables::PluginFunction(const std::string& name) const {
+  std::optional<std::string> found;
+  for (const Opened& table : opened_) {
+    const std::optional<std::string> own = client::FindPluginFunction(cluster_, table.info, name);
+    if (own && found && own != found) {
+      Fail(Code::kInvalid, "two of the statement's tables have different plugins for {}()", name);
+    }
+    if (own) found = own;
+  }
+  return found;
 }
 
 std::string Tables::KeyOf(size_t mention, const Syntax& value) const {

@@ -44,6 +44,7 @@ class Tables {
 
   void BeginRun();
   // Throws kInvalid on a bare name that no schema, sample or page has had.
+  std::optional<std::string> PluginFunction(const std::string& name) const;
   void Confirm();
 
   Opened& opened(size_t mention) const { return *mentions_[mention].opened; }

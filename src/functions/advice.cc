@@ -4,6 +4,7 @@
 #include "base/escape.h"
 #include "base/value.h"
 #include "functions/encodings.h"
+#include "functions/of_plugins.h"
 
 namespace harrow::functions {
 
@@ -17,6 +18,8 @@ bool LooksLikeBigDecimal(std::string_view bytes) {
 }
 
 std::string Advise(std::string_view function, std::string_view bytes, std::string_view column) {
+  // A schema or a plugin knows the format better.
+  if (IsOfPlugin(function) || function == "_protobuf_field" || function == "_avro_field") return "";
   if (LooksLikeText(bytes)) {
     if (ParseDouble(bytes) && function.starts_with("to_")) {
       return fmt::format("; it looks like decimal text, so try plain {}", column);

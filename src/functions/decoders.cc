@@ -1,7 +1,4 @@
 // Reading values from the bytes of cells and keys. No bytes at all give NULL.
-#include <absl/strings/ascii.h>
-#include <absl/strings/match.h>
-
 #include "base/calendar.h"
 #include "base/escape.h"
 #include "functions/each.h"
@@ -122,10 +119,7 @@ Maybe<Decimal> ParseInteger(Call& call, Text text) {
 }
 
 Maybe<bool> ParseBoolean(Call& call, Text text) {
-  const absl::string_view word(text.data(), text.size());
-  if (word == "1" || absl::EqualsIgnoreCase(word, "true")) return true;
-  if (word == "0" || absl::EqualsIgnoreCase(word, "false")) return false;
-  return OrBad<bool>(call, text, {}, "is not true or false");
+  return OrBad(call, text, ParseTruth(text), "is not true or false");
 }
 
 Maybe<int64_t> ReadDate(Call& call, Text text) {

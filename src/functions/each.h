@@ -17,6 +17,8 @@ std::vector<Function> Decoders();
 std::vector<Function> TextFunctions();
 std::vector<Function> PatternFunctions();
 std::vector<Function> JsonFunctions();
+std::vector<Function> ProtobufFunctions();
+std::vector<Function> AvroFunctions();
 std::vector<Function> NumberFunctions();
 std::vector<Function> TimeFunctions();
 std::vector<Function> ZoneFunctions();

@@ -1,6 +1,7 @@
 #include "functions/function.h"
 
 #include "functions/each.h"
+#include "functions/of_plugins.h"
 
 namespace harrow::functions {
 
@@ -24,8 +25,8 @@ int64_t WholeNumber(const Decimal& number) {
 const std::vector<Function>& AllFunctions() {
   static const std::vector<Function> kAll = [] {
     std::vector<Function> all;
-    for (const auto list :
-         {Decoders, JsonFunctions, KeyFunctions, PhoenixDecoders, OrderedDecoders}) {
+    for (const auto list : {Decoders, JsonFunctions, ProtobufFunctions, AvroFunctions, KeyFunctions,
+                            PhoenixDecoders, OrderedDecoders}) {
       std::ranges::move(list(), std::back_inserter(all));
     }
     for (Function& function : all) function.decodes = true;
@@ -40,12 +41,13 @@ const std::vector<Function>& AllFunctions() {
 }
 
 const Function* Find(std::string_view name, std::span<const pb::Type> arguments) {
-  for (const Function& function : AllFunctions()) {
-    if (function.name == name && std::ranges::equal(function.takes, arguments, {}, EngineType)) {
-      return &function;
-    }
-  }
-  return nullptr;
+  const auto fits = [&](const Function& it) {
+    return it.name == name && std::ranges::equal(it.takes, arguments, {}, EngineType);
+  };
+  const auto own = std::ranges::find_if(AllFunctions(), fits);
+  if (own != AllFunctions().end()) return &*own;
+  const Function* added = FindOfPlugin(name);
+  return added != nullptr && fits(*added) ? added : nullptr;
 }
 
 }  // namespace harrow::functions

@@ -2,45 +2,16 @@
 #include <rapidjson/memorystream.h>
 #include <rapidjson/reader.h>
 
-#include <charconv>
-
-#include "base/escape.h"
 #include "functions/each.h"
+#include "functions/field_path.h"
 
 namespace harrow::functions {
 namespace {
 
-// A field's name, or a position in an array.
-using JsonStep = std::variant<std::string, size_t>;
-
-// $.a."b.c"[0], or else the plain name of one field.
-std::vector<JsonStep> ParseJsonPath(Text path) {
-  if (!path.starts_with('$')) return {std::string(path)};
-  std::vector<JsonStep> steps;
-  for (Text rest = path.substr(1); !rest.empty();) {
-    size_t size = 0;
-    if (rest.starts_with(".\"")) {
-      size = rest.find('"', 2) + 1;
-      steps.emplace_back(std::string(rest.substr(2, size - 3)));
-    } else if (rest.starts_with('.')) {
-      const Text name = rest.substr(1, rest.find_first_of(".[", 1) - 1);
-      size = name.empty() || name == "*" ? 0 : name.size() + 1;
-      steps.emplace_back(std::string(name));
-    } else if (size_t index = 0; rest.starts_with('[')) {
-      const auto [end, error] = std::from_chars(rest.data() + 1, rest.end(), index);
-      if (error == std::errc() && end != rest.end() && *end == ']') size = end + 1 - rest.data();
-      steps.emplace_back(index);
-    }
-    if (size == 0) Fail(Code::kInvalid, "{} is not a JSON path such as $.a.b[0]", Quote(path));
-    rest.remove_prefix(size);
-  }
-  return steps;
-}
-
 // Is told of a document's items by RapidJSON, and keeps the first that lies at the path.
 class JsonSeeker : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonSeeker> {
  public:
-  JsonSeeker(Text json, const std::vector<JsonStep>& path, Arena& text)
+  JsonSeeker(Text json, const std::vector<FieldStep>& path, Arena& text)
       : json_(json), path_(path), text_(text), in_(json.data(), json.size()) {}
 
   // Returns whether the text is JSON.
@@ -104,7 +75,7 @@ class JsonSeeker : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonSe
   }
 
   Text json_;
-  const std::vector<JsonStep>& path_;
+  const std::vector<FieldStep>& path_;
   Arena& text_;
   rapidjson::MemoryStream in_;
   Maybe<Text> found_;
@@ -120,11 +91,11 @@ class JsonSeeker : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonSe
 
 struct JsonField {
   std::string path = "$";
-  std::vector<JsonStep> steps = {};
+  std::vector<FieldStep> steps = {};
 
   Maybe<Text> operator()(Call& call, Text json, Text wanted) {
     thread_local rapidjson::Reader reader;
-    if (wanted != path) steps = ParseJsonPath(path = wanted);
+    if (wanted != path) steps = ParseFieldPath(path = wanted);
     if (json.empty()) return {};
     JsonSeeker seeker(json, steps, call.text);
     return seeker.Read(reader) ? seeker.found() : call.Bad("is not JSON of up to 200 levels");

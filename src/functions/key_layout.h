@@ -1,6 +1,7 @@
 // Where the parts of a declared row key end. A query carries this to _key_part().
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -38,6 +39,10 @@ inline std::string Inverted(std::string_view bytes) {
   for (char& byte : inverted) byte = static_cast<char>(~byte);
   return inverted;
 }
+
+// The size of the start of a key that has all those parts, with their separators. Nothing if the
+// key does not fit them, or ends within them.
+std::optional<size_t> PrefixSize(std::string_view key, std::string_view layout);
 
 // The size of the value of HBase's OrderedBytes that the bytes start with, or npos.
 size_t OrderedSize(std::string_view bytes, bool descending);

@@ -62,6 +62,18 @@ Maybe<int64_t> ParseKeyTime(Call& call, Text text, Text format) {
 
 }  // namespace
 
+std::optional<size_t> PrefixSize(Text key, Text layout) {
+  Text rest = key;
+  for (ByteReader in(layout); !in.empty();) {
+    const KeyPartLayout part = KeyPartLayout::Read(in);
+    const size_t size = PartSize(rest, part);
+    const bool found = part.Has(KeyPartLayout::kEndsAtZero) && part.width == 0;
+    if (size >= rest.size() || (!found && !rest.substr(size).starts_with(part.until))) return {};
+    rest.remove_prefix(std::min(size + part.until.size(), rest.size()));
+  }
+  return key.size() - rest.size();
+}
+
 std::vector<Function> KeyFunctions() {
   return {
       {"_key_part", {kBytes, kBytes, kExact}, kText, Each(CutKeyPart)},

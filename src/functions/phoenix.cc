@@ -3,6 +3,7 @@
 #include "base/calendar.h"
 #include "functions/centimal.h"
 #include "functions/each.h"
+#include "functions/schema_field.h"
 
 namespace harrow::functions {
 namespace {
@@ -19,9 +20,7 @@ Function PhoenixReal(Text form) {
             const Bits bits = LoadBig<Bits>(bytes.data()) - 1;
             const auto real = std::bit_cast<Real>((bits & kSign) != 0 ? bits ^ kSign : ~bits);
             if constexpr (std::is_same_v<Real, double>) return real;
-            // The double that prints as the float does: 19.99, and not 19.989999771118164.
-            std::array<char, 32> text{};
-            return ParseDouble({text.data(), fmt::format_to(text.data(), "{}", real)});
+            return AsPrinted(static_cast<float>(real));
           })};
 }
 

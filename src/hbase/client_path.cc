@@ -47,8 +47,8 @@ void LimitTo(const KeyRanges& ranges, pb::Scan& scan) {
     added.set_include_start(true);
     added.set_stop(range.stop);
   }
-  scan.mutable_filter()->set_class_name("org.apache.hadoop.hbase.filter.MultiRowRangeFilter");
-  scan.mutable_filter()->set_settings(settings.SerializeAsString());
+  scan.mutable_filter()->set_name("org.apache.hadoop.hbase.filter.MultiRowRangeFilter");
+  scan.mutable_filter()->set_value(settings.SerializeAsString());
 }
 
 }  // namespace

@@ -1,13 +1,17 @@
 #include "hbase/cluster.h"
 
+#include <future>
 #include <thread>
 
+#include "hbase/bulk_writer.h"
 #include "hbase/catalog.h"
 #include "hbase/deploy.h"
 #include "hbase/descriptor.h"
 #include "hbase/indexes.h"
+#include "hbase/labelled_cells.h"
 #include "hbase/remote_table.h"
 #include "hbase/replacement.h"
+#include "hbase/row_changes.h"
 #include "hbase/row_writer.h"
 #include "host/errors.h"
 #include "protocol/wire.h"
@@ -28,8 +32,8 @@ harrow::pb::Schema SchemaOf(Session& session, const pb::TableDescriptor& table) 
   return id ? LoadSchema(session, *id) : harrow::pb::Schema();
 }
 
-void ChangeSchema(Session& session, pb::TableDescriptor& table,
-                  const std::function<void(harrow::pb::Schema&)>& change) {
+void EditSchema(Session& session, pb::TableDescriptor& table,
+                const std::function<void(harrow::pb::Schema&)>& change) {
   harrow::pb::Schema schema = SchemaOf(session, table);
   const std::string before = schema.SerializeAsString();
   change(schema);
@@ -105,33 +109,71 @@ void RemoteCluster::Load(const std::string& table, const Import& import) {
                            &pb::TableDescriptor::Family::name) == 0) {
       *descriptor.add_families() = MakeDescriptor(table, {{.name = import.family}}).families(0);
     }
-    ChangeSchema(session_, descriptor, [&](harrow::pb::Schema& schema) {
+    EditSchema(session_, descriptor, [&](harrow::pb::Schema& schema) {
       // One may have been made since the load began.
       const std::string saved = schema.declaration();
       schema = import.schema;
       if (import.keeps_declaration && !saved.empty()) schema.set_declaration(saved);
     });
   };
-  RowWriter writer(session_, table);
+  RowSpool rows;
+  const auto spool = [&] { import.for_each_row(std::bind_front(&RowSpool::Add, &rows)); };
   const std::optional<pb::TableDescriptor> found = session_.master.Describe(table);
+  if (found && import.must_be_new) FailTableExists(table);
   if (found && !import.replace) {
     // Most appends change nothing, and need not wait for each other.
-    if (!Suits(session_, *found, import)) Alter(session_, table, adapt);
-    import.for_each_row(std::bind_front(&RowWriter::Add, &writer));
-    return writer.Flush();
+    std::future<void> altered;
+    if (!Suits(session_, *found, import)) {
+      altered = std::async(std::launch::async, [&] { Alter(session_, table, adapt); });
+    }
+    spool();
+    if (altered.valid()) altered.get();
+    BulkWriter writer(session_, table, import.watch);
+    writer.Write(rows);
+    return writer.Finish();
   }
+  spool();
   Replacement replacement(session_, table);
   if (replacement.old() && !import.replace) FailTableExists(table);
   pb::TableDescriptor wanted = replacement.old().value_or(MakeDescriptor(table, {}));
   adapt(wanted);
-  replacement.Run("load", wanted, {}, [&] {
-    import.for_each_row([&](RowMutations row) {
-      replacement.lock().Check();
-      writer.Add(row);
-    });
-    writer.SendWaiting();
-  });
-  writer.Flush();  // Rows that triggers have rejected do not undo the others.
+  BulkWriter writer(session_, table, import.watch, [&] { replacement.lock().Check(); });
+  replacement.Run("load", wanted,
+                  replacement.old() ? std::nullopt : std::optional(SplitsFor(session_, rows)),
+                  [&] { writer.Write(rows); });
+  writer.Finish();  // Rows that triggers have rejected do not undo the others.
+}
+
+void RemoteCluster::Append(const std::string& table, const RowSeries& rows,
+                           const LoadWatch& watch) {
+  RowSpool spool;
+  rows(std::bind_front(&RowSpool::Add, &spool));
+  BulkWriter writer(session_, table, watch);
+  writer.Write(spool);
+  writer.Finish();
+}
+
+void RemoteCluster::ChangeSchema(const std::string& table,
+                                 const std::function<void(harrow::pb::Schema&)>& change) {
+  Alter(session_, table,
+        [&](pb::TableDescriptor& descriptor) { EditSchema(session_, descriptor, change); });
+}
+
+// Not this machine's time: were its clock ahead, the cells would hide later writes.
+int64_t RemoteCluster::TimeForChanges(const std::string& table) {
+  if (ClusterHasLabels(session_)) {
+    Fail(Code::kUnsupported,
+         "the cluster has visibility labels, which a changed cell would lose: a client cannot see "
+         "them");
+  }
+  const std::optional<int64_t> time = RemoteTable(session_, table).opened_ms();
+  return time ? *time : session_.master.AwaitServerTime();
+}
+
+std::vector<ChangeOutcome> RemoteCluster::Change(const std::string& table,
+                                                 std::span<const RowChange> changes,
+                                                 bool maybe_made, Rejections& rejections) {
+  return ChangeRows(session_, table, changes, maybe_made, rejections);
 }
 
 void RemoteCluster::Recover(const std::string& table) {
@@ -186,14 +228,6 @@ void RemoteCluster::ChangeIndexes(const std::string& table,
 void RemoteCluster::Shed(const harrow::pb::Index& index,
                          std::span<const harrow::pb::Shedding::Entry> entries) {
   ShedEntries(session_, index, entries);
-}
-
-void RemoteCluster::Declare(const std::string& table, const std::string& declaration) {
-  Alter(session_, table, [&](pb::TableDescriptor& descriptor) {
-    ChangeSchema(session_, descriptor, [&](harrow::pb::Schema& schema) {
-      if (schema.declaration() != declaration) schema.set_declaration(declaration);
-    });
-  });
 }
 
 // Through the shim if there is one, since only administrators may read the catalog.

@@ -20,6 +20,12 @@ class RemoteCluster : public Cluster {
                                               const harrow::pb::Request& request) override;
   void Write(const std::string& table, std::span<const Mutation> rows) override;
   void Load(const std::string& table, const Import& import) override;
+  void Append(const std::string& table, const RowSeries& rows, const LoadWatch& watch) override;
+  void ChangeSchema(const std::string& table,
+                    const std::function<void(harrow::pb::Schema&)>& change) override;
+  int64_t TimeForChanges(const std::string& table) override;
+  std::vector<ChangeOutcome> Change(const std::string& table, std::span<const RowChange> changes,
+                                    bool maybe_made, Rejections& rejections) override;
   void Recover(const std::string& table) override;
   void Flush(const std::string& table) override;
   void Compact(const std::string& table) override;
@@ -32,7 +38,6 @@ class RemoteCluster : public Cluster {
                      const std::function<void(Indexes&)>& change) override;
   void Shed(const harrow::pb::Index& index,
             std::span<const harrow::pb::Shedding::Entry> entries) override;
-  void Declare(const std::string& table, const std::string& declaration) override;
   bool ConfinesPlugins() const override { return true; }
   std::string FetchPlugin(const std::string& table, const harrow::pb::Plugin& plugin) override;
 

@@ -110,13 +110,31 @@ std::vector<std::string> Master::ListTables() {
   return names;
 }
 
-std::map<std::string, pb::Server> Master::LiveServers() {
+pb::StatusAnswer::Status Master::Status() {
   constexpr uint32_t kLiveServers = 2;
   pb::StatusCall call;
   call.add_parts(kLiveServers);
-  const auto answer = Call<pb::StatusAnswer>("GetClusterStatus", call);
+  return Call<pb::StatusAnswer>("GetClusterStatus", call).status();
+}
+
+int64_t Master::AwaitServerTime() {
+  std::map<std::string, uint64_t> first;
+  for (;; std::this_thread::sleep_for(kPollInterval)) {
+    const pb::StatusAnswer::Status status = Status();
+    for (const auto& live : status.live()) {
+      const uint64_t time = live.load().reported_ms();
+      if (first.emplace(AddressOf(live.server()), time).first->second < time) {
+        return static_cast<int64_t>(time);
+      }
+    }
+    rpc_.deadline().Check();
+  }
+}
+
+std::map<std::string, pb::Server> Master::LiveServers() {
+  const pb::StatusAnswer::Status status = Status();
   std::map<std::string, pb::Server> servers;
-  for (const auto& live : answer.status().live()) servers[AddressOf(live.server())] = live.server();
+  for (const auto& live : status.live()) servers[AddressOf(live.server())] = live.server();
   return servers;
 }
 

@@ -20,6 +20,9 @@ class Master {
   std::vector<std::string> ListTables();
   std::vector<std::string> ListServers();  // The live region servers, as host:port.
 
+  // Waits for the next report of a region server, and gives the time at which that made it.
+  int64_t AwaitServerTime();
+
   struct Group {
     std::string name;
     std::set<std::string> servers;  // The live ones.
@@ -71,6 +74,7 @@ class Master {
   std::string CallGroups(const std::string& method, const google::protobuf::MessageLite& argument);
   bool AwaitEnd(const pb::Procedure& procedure);
   void AwaitSuccess(std::string_view method, const pb::Procedure& procedure);
+  pb::StatusAnswer::Status Status();
   std::map<std::string, pb::Server> LiveServers();
 
   Rpc& rpc_;

@@ -37,6 +37,7 @@ void RemoteTable::AskShim() {
     info_.families.assign(description.families().begin(), description.families().end());
     info_.schema = description.schema();
     if (description.has_cells()) first_cells_ = description.cells();
+    if (description.has_now_ms()) opened_ms_ = description.now_ms();
     info_.plugins.assign(description.plugins().begin(), description.plugins().end());
     info_.indexes.assign(description.indexes().begin(), description.indexes().end());
   });
@@ -201,6 +202,12 @@ harrow::pb::Reply RemoteTable::RunOnce(const Shard& shard, const harrow::pb::Req
   std::string reason = no_shim_ ? *no_shim_ : TryShim(info_.name, run).value_or("");
   if (reason.empty()) {
     if (reply.error().code() != static_cast<uint32_t>(Code::kNoPath)) {
+      const auto plugin =
+          std::ranges::find(info_.plugins, request.query().plugin(), &harrow::pb::Plugin::hash);
+      if (reply.error().code() == static_cast<uint32_t>(Code::kPlugin) &&
+          plugin != info_.plugins.end()) {
+        Fail(Code::kPlugin, "plugin {}: {}", Quote(plugin->name()), reply.error().message());
+      }
       ThrowIfFailed(reply);
       return reply;
     }

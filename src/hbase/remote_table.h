@@ -23,6 +23,9 @@ class RemoteTable : public Table {
   harrow::pb::Hits LookUp(harrow::pb::LookUp look_up) override;
   std::vector<harrow::pb::CacheContents> AskCaches(const harrow::pb::CacheOrder& order) override;
 
+  // By the clock of a server, if its shim has told.
+  std::optional<int64_t> opened_ms() const { return opened_ms_; }
+
  private:
   void AskShim();
   void AskMaster();
@@ -37,6 +40,7 @@ class RemoteTable : public Table {
   TableInfo info_;
   std::optional<std::string> no_shim_;   // Why it cannot be called.
   std::optional<uint64_t> first_cells_;  // Roughly how many its first region has.
+  std::optional<int64_t> opened_ms_;
   std::mutex mutex_;
   std::set<std::string> whole_regions_;  // Those that were known before the table was found whole.
 };

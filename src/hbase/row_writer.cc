@@ -11,7 +11,8 @@ namespace {
 constexpr size_t kBatchBytes = 2 << 20;
 constexpr size_t kBatchMutations = 4000;  // HBase warns of batches over 5000.
 
-// The row's puts, or its markers: HBase takes them apart.
+}  // namespace
+
 pb::Mutation Gather(RowMutations row, bool puts) {
   constexpr uint32_t kPut = 2;
   constexpr uint32_t kDelete = 3;
@@ -41,14 +42,13 @@ pb::Mutation Gather(RowMutations row, bool puts) {
   return out;
 }
 
-template <class Result>
-void ThrowIfRefused(const Result& result) {
-  if (!result.has_exception()) return;
-  const std::string& name = result.exception().name();
-  throw RemoteError(name, result.exception().value(), !name.ends_with(".IOException"));
+std::optional<std::string> RejectionIn(const pb::Pair& exception) {
+  constexpr std::string_view kStart = "FailedSanityCheckException: Harrow: ";
+  const std::string line = exception.value().substr(0, exception.value().find('\n'));
+  const size_t at = line.find(kStart);
+  if (at == std::string::npos) return {};
+  return Escape(Unescape(line.substr(at + kStart.size())));
 }
-
-}  // namespace
 
 void RowWriter::Add(RowMutations row) {
   for (const bool puts : {false, true}) {
@@ -87,12 +87,9 @@ void RowWriter::SendAll(std::vector<pb::Mutation>& waiting) {
 }
 
 bool RowWriter::NoteRejection(const pb::MultiAnswer::Outcome& outcome, const std::string& row) {
-  constexpr std::string_view kStart = "FailedSanityCheckException: Harrow: ";
-  const std::string& trace = outcome.exception().value();
-  const std::string line = trace.substr(0, trace.find('\n'));
-  const size_t at = line.find(kStart);
-  if (at == std::string::npos) return false;
-  rejections_.Add(Escape(Unescape(line.substr(at + kStart.size()))));
+  const std::optional<std::string> reason = RejectionIn(outcome.exception());
+  if (!reason) return false;
+  rejections_.Add(*reason);
   rejected_.insert(row);
   return true;
 }

@@ -9,6 +9,20 @@
 
 namespace harrow::hbase {
 
+// The row's puts, or its markers: HBase takes them apart. It has no row if there are none.
+pb::Mutation Gather(RowMutations row, bool puts);
+
+// A trigger's reason, if that is what the exception of a write carries.
+std::optional<std::string> RejectionIn(const pb::Pair& exception);
+
+// Throws the exception of a part of a Multi call's answer, if it has one.
+template <class Result>
+void ThrowIfRefused(const Result& result) {
+  if (!result.has_exception()) return;
+  const std::string& name = result.exception().name();
+  throw RemoteError(name, result.exception().value(), !name.ends_with(".IOException"));
+}
+
 // Sends rows to a table in batches. A batch may be sent twice, which puts and deletes can bear.
 class RowWriter {
  public:
@@ -22,6 +36,8 @@ class RowWriter {
 
   // The same, and then throws if triggers have rejected any of it.
   void Flush();
+
+  const Rejections& rejections() const { return rejections_; }
 
  private:
   void SendAll(std::vector<pb::Mutation>& waiting);

@@ -8,6 +8,7 @@
 
 #include "hbase/locator.h"
 #include "hbase/master.h"
+#include "hbase/page_reply.h"
 #include "hbase/registry.h"
 #include "hbase/rpc/rpc.h"
 
@@ -40,10 +41,13 @@ struct Session {
   template <class Result, class Argument>
   Result CallShim(const Shard& region, const std::string& method, Argument argument) {
     if constexpr (requires { argument.protocol(); }) argument.set_protocol(harrow::pb::CURRENT);
-    return ParseMessage<Result>(
-        CallEndpoint(region, "harrow.pb.HarrowService", method, argument.SerializeAsString())
-            .message,
-        "an answer from the shim");
+    Answer answer =
+        CallEndpoint(region, "harrow.pb.HarrowService", method, argument.SerializeAsString());
+    if constexpr (std::is_same_v<Result, harrow::pb::Reply>) {
+      return ParseReply(std::move(answer));
+    } else {
+      return ParseMessage<Result>(answer.message, "an answer from the shim");
+    }
   }
 
   Address address;

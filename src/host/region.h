@@ -95,6 +95,11 @@ class Region {
   // A stream that is opened again must no longer be read through what it gave before.
   virtual std::unique_ptr<BlockStream> Open(size_t stream, const KeyRanges& ranges) = 0;
 
+  // The same, for a reader that wants only the first block or so. Nothing is fetched ahead.
+  virtual std::unique_ptr<BlockStream> OpenBriefly(size_t stream, const KeyRanges& ranges) {
+    return Open(stream, ranges);
+  }
+
   // Null if the region has no column cache.
   virtual SegmentStore* cache() { return nullptr; }
 };

@@ -6,6 +6,12 @@
 
 namespace harrow {
 
+// The write is over: all its other rows stand.
+class RowsRejected : public Error {
+ public:
+  explicit RowsRejected(const std::string& message) : Error(Code::kInvalid, message) {}
+};
+
 // The rows of a write that triggers have turned away.
 class Rejections {
  public:
@@ -13,11 +19,19 @@ class Rejections {
     if (count_++ == 0) first_ = message;
   }
 
+  void Add(const Rejections& later) {
+    if (count_ == 0) first_ = later.first_;
+    count_ += later.count_;
+  }
+
+  const std::string& first() const { return first_; }
+
   // For when all the other rows have been written.
   void ThrowIfAny() const {
     if (count_ == 0) return;
-    Fail(Code::kInvalid, "{}; {} rejected, and any others were written", first_,
-         count_ == 1 ? "that row was" : fmt::format("{} rows were", count_));
+    throw RowsRejected(
+        fmt::format("{}; {} rejected, and any others were written", first_,
+                    count_ == 1 ? "that row was" : fmt::format("{} rows were", count_)));
   }
 
  private:

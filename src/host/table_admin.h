@@ -44,8 +44,9 @@ class TableAdmin {
   // stored cell needs.
   virtual void Shed(const pb::Index& index, std::span<const pb::Shedding::Entry> entries) = 0;
 
-  // Saves a DECLARE TABLE statement, in place of any other. An empty one stands for none.
-  virtual void Declare(const std::string& table, const std::string& declaration) = 0;
+  // Changes the saved types or the saved declaration. `change` may be called more than once.
+  virtual void ChangeSchema(const std::string& table,
+                            const std::function<void(pb::Schema&)>& change) = 0;
 };
 
 }  // namespace harrow

@@ -31,7 +31,7 @@ Kind KindNamed(const std::string& name) {
   if (!Schema::Kind_Parse(upper, &kind) || kind == Schema::UNKNOWN) {
     Fail(Code::kUsage,
          "{} is not a type: use integer, decimal, decimal(p,s), float, date, timestamp, "
-         "timestamptz, text or bytes",
+         "timestamptz, boolean, text or bytes",
          Quote(name));
   }
   return kind;
@@ -72,7 +72,7 @@ std::string NameOfType(const Schema::Field& field) {
 
 ColumnType::ColumnType(const Schema::Field* declared, const Schema::Field& saved)
     : first_(declared != nullptr ? *declared : saved),
-      declared_(declared != nullptr || saved.fixed()),
+      declared_(declared != nullptr || saved.fixed() || saved.kind() == Schema::BOOLEAN),
       saved_(saved.kind() != Schema::UNKNOWN),
       kind_(first_.kind()) {}
 
@@ -97,6 +97,7 @@ void ColumnType::SaveTo(Schema::Field& field) const {
 }
 
 bool ColumnType::FitsDeclared(std::string_view field) {
+  if (kind_ == Schema::BOOLEAN) return ParseTruth(field).has_value();
   if (kind_ == Schema::DATE) return IsIsoDate(field);
   if (kind_ == Schema::TIMESTAMP || kind_ == Schema::TIMESTAMPTZ) {
     return ParseTime(field).has_value();

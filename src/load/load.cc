@@ -100,16 +100,24 @@ uint64_t LoadRows(Cluster& cluster, const Loading& loading, const RowLayout& lay
   CheckFamilyName(staging.family);
   if (!families.empty()) CheckFamily(existing->info(), staging.family);
   if (existing) PrepareToJoin(loading, *existing, false);
-  if (existing && loading.append()) staging.saved = existing->info().schema;
+  if (existing && loading.append()) {
+    staging.saved = existing->info().schema;
+    staging.joins_rows = !staging.saved->key().empty() ||
+                         client::HasRows(*existing, client::ReadOptions::Until(loading.deadline));
+  }
 
   StagedFile staged(file, staging);
   pb::Schema schema = staged.schema();
   const std::string saved = existing ? existing->info().schema.declaration() : "";
   const std::string declaration = DeclareBinary(loading.table, saved, staging, staged.columns());
   if (!declaration.empty()) schema.set_declaration(declaration);
-  cluster.Load(loading.table,
-               {staging.family, schema, loading.replace(),
-                std::bind_front(&StagedFile::ForEachRow, &staged), declaration == saved});
+  cluster.Load(loading.table, {staging.family,
+                               schema,
+                               loading.replace(),
+                               std::bind_front(&StagedFile::ForEachRow, &staged),
+                               declaration == saved,
+                               false,
+                               {loading.file.watch, loading.way}});
   return staged.rows();
 }
 
@@ -117,9 +125,13 @@ uint64_t LoadEdges(Cluster& cluster, const Loading& loading, const EdgeLayout& c
   const std::unique_ptr<Table> existing = OpenIfPresent(cluster, loading);
   if (existing) PrepareToJoin(loading, *existing, true);
   StagedEdges staged(loading.file, columns);
-  cluster.Load(loading.table,
-               {std::string(walk::kEdgeFamily), existing ? existing->info().schema : pb::Schema(),
-                loading.replace(), std::bind_front(&StagedEdges::ForEachRow, &staged), true});
+  cluster.Load(loading.table, {std::string(walk::kEdgeFamily),
+                               existing ? existing->info().schema : pb::Schema(),
+                               loading.replace(),
+                               std::bind_front(&StagedEdges::ForEachRow, &staged),
+                               true,
+                               false,
+                               {loading.file.watch, loading.way}});
   return staged.edges();
 }
 

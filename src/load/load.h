@@ -14,6 +14,7 @@ struct Loading {
   Deadline deadline = {};
   // Is told what would be removed, and throws to prevent it.
   std::function<void(const std::string&)> confirm = {};
+  std::function<void(const std::string&)> way = {};  // As in LoadWatch.
 
   bool append() const { return file.mode == FileOptions::Mode::kAppend; }
   bool replace() const { return file.mode == FileOptions::Mode::kReplace; }

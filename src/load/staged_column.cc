@@ -189,8 +189,7 @@ std::string_view StagedColumn::Clean(std::string_view field) {
 void StagedColumn::Check(std::string_view field, uint64_t line) {
   if (IsMissing(field)) return;
   if (!type_.Admit(Clean(field))) RefuseType(field, line);
-  binary_.clear();
-  if (form_ != nullptr && !form_->append(Clean(field), binary_)) {
+  if (form_ != nullptr && !form_->Encode(Clean(field))) {
     file_.Refuse(line,
                  fmt::format("column {} is stored as a binary {}, which cannot hold {}{}",
                              Quote(name_), form_->name, Quote(field), notation_ ? "" : Advice()));
@@ -200,9 +199,7 @@ void StagedColumn::Check(std::string_view field, uint64_t line) {
 std::string_view StagedColumn::Stored(std::string_view field) {
   if (IsMissing(field)) return {};
   if (form_ == nullptr) return Clean(field);
-  binary_.clear();
-  form_->append(Clean(field), binary_);
-  return binary_;
+  return binary_ = form_->Encode(Clean(field)).value();
 }
 
 }  // namespace harrow::load

@@ -1,6 +1,7 @@
 #include "load/staged_file.h"
 
 #include <absl/strings/ascii.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <chrono>
@@ -8,15 +9,16 @@
 #include "base/byte_reader.h"
 #include "base/escape.h"
 #include "base/names.h"
+#include "sql/loaded_key.h"
 
 namespace harrow::load {
 namespace {
 
-// Keys that are made up begin with the time of their load, so a later load's come after.
-std::string KeyPrefix() {
-  const auto now = std::chrono::system_clock::now().time_since_epoch();
-  return fmt::format("{:014x}-",
-                     std::chrono::duration_cast<std::chrono::microseconds>(now).count());
+// As an integer is printed.
+bool IsPlainInteger(std::string_view field) {
+  const std::string_view digits = field.substr(field.starts_with('-') ? 1 : 0);
+  return field == "0" ||
+         (!digits.starts_with('0') && std::ranges::all_of(digits, absl::ascii_isdigit));
 }
 
 // The columns that the options name, and so the header must have.
@@ -29,11 +31,21 @@ std::vector<std::string> NamedColumns(const StagingOptions& options) {
 
 }  // namespace
 
+MadeUpKeys::MadeUpKeys() {
+  const auto now = std::chrono::system_clock::now().time_since_epoch();
+  prefix_ = fmt::format("{:014x}-", std::chrono::floor<std::chrono::microseconds>(now).count());
+}
+
+void MadeUpKeys::AppendTo(std::string& key, uint64_t row) const {
+  fmt::format_to(std::back_inserter(key), "{}{:010}", prefix_, row);
+}
+
+bool MadeUpKeys::Has(std::string_view key) { return RE2::FullMatch(key, R"([0-9a-f]{14}-\d{10})"); }
+
 StagedFile::StagedFile(const InputFile& file, StagingOptions options)
     : options_(std::move(options)),
       records_(Records::Open(file, NamedColumns(options_))),
-      schema_(options_.saved.value_or(pb::Schema())),
-      key_prefix_(KeyPrefix()) {
+      schema_(options_.saved.value_or(pb::Schema())) {
   for (int i = 0; i < schema_.fields_size(); ++i) {
     const pb::Schema::Field& field = schema_.fields(i);
     if (field.family() == options_.family) field_positions_.emplace(field.qualifier(), i);
@@ -61,6 +73,7 @@ StagedFile::StagedFile(const InputFile& file, StagingOptions options)
   for (const StagedColumn& column : columns_) {
     if (!column.name().empty()) column.SaveType(FieldOf(column.name()));
   }
+  SaveKey();
   if (lone_quotes_line_ > 0 && columns_[0].kind() == pb::Schema::TEXT) {
     records_->file().Refuse(lone_quotes_line_,
                             "in a result of one column, \"\" may be NULL or empty text; --null '' "
@@ -128,17 +141,54 @@ uint64_t StagedFile::Unpack(std::string_view record, Fields& fields) const {
 
 void StagedFile::MakeKey(const Fields& fields) {
   key_.clear();
-  if (key_positions_.empty()) {
-    fmt::format_to(std::back_inserter(key_), "{}{:010}", key_prefix_, rows_);
-    return;
+  if (key_positions_.empty()) return made_up_keys_.AppendTo(key_, rows_);
+  for (const size_t position : key_positions_) {
+    const std::string_view field = fields[position];
+    (key_ += field) += '\0';
+    if (!IsPlainInteger(field)) oddly_spelled_parts_.insert(position);
+    if (key_positions_.size() > 1 && !IsNull(field) &&
+        (field.empty() || field.find('\0') != std::string_view::npos)) {
+      unreadable_parts_.insert(position);
+    }
   }
-  for (const size_t position : key_positions_) (key_ += fields[position]) += '\0';
   key_.pop_back();
   try {
     CheckRowKey(key_);
   } catch (const Error& error) {
     records_->file().Refuse(error.what());
   }
+}
+
+// The parts are declared only while they hold for every row that has been loaded.
+void StagedFile::SaveKey() {
+  const pb::Schema before =
+      options_.joins_rows ? options_.saved.value_or(pb::Schema()) : pb::Schema();
+  schema_.clear_key();
+  if (options_.joins_rows && before.key().empty()) return;
+  std::string obstacle;
+  if (options_.joins_rows &&
+      !std::ranges::equal(before.key(), options_.key, {}, &pb::Column::qualifier)) {
+    obstacle = "these rows have another key than the table's others";
+  }
+  for (size_t i = 0; i < key_positions_.size() && obstacle.empty(); ++i) {
+    pb::Column& column = *schema_.add_key();
+    column.set_family(options_.joins_rows ? before.key(static_cast<int>(i)).family()
+                                          : options_.family);
+    column.set_qualifier(options_.key[i]);
+    const pb::Schema::Field* was = sql::SavedField(before, column);
+    const bool integer = sql::SavedField(schema_, column)->kind() == pb::Schema::INTEGER;
+    if (unreadable_parts_.contains(key_positions_[i])) {
+      obstacle = fmt::format("column {} has empty text or a zero byte", Quote(options_.key[i]));
+    } else if (integer && (oddly_spelled_parts_.contains(key_positions_[i]) ||
+                           (was != nullptr && was->kind() != pb::Schema::INTEGER))) {
+      obstacle =
+          fmt::format("column {} may spell a number in several ways", Quote(options_.key[i]));
+    }
+  }
+  if (obstacle.empty()) return;
+  schema_.clear_key();
+  records_->options().note(
+      fmt::format("the key's parts are not declared, so conditions on them scan: {}", obstacle));
 }
 
 void StagedFile::CheckSorted() {

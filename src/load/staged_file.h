@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -12,12 +13,24 @@ namespace harrow::load {
 // HBase keeps no row that has no cell, so one whose fields are all NULL gets an empty one.
 inline constexpr std::string_view kEmptyRowQualifier = "_row";
 
+// Keys for rows that have none. They begin with the time, so those of a later load come after.
+class MadeUpKeys {
+ public:
+  MadeUpKeys();
+  void AppendTo(std::string& key, uint64_t row) const;
+  static bool Has(std::string_view key);
+
+ private:
+  std::string prefix_;
+};
+
 struct StagingOptions : ColumnOptions {
   std::string family;
   // The row key is these columns' values, joined by zero bytes. None: keys are made up.
   std::vector<std::string> key;
   // When appending: the table's schema. An empty field then clears what an older row had there.
   std::optional<pb::Schema> saved;
+  bool joins_rows = false;  // The table has some already.
 };
 
 // A file that has been read whole, checked and sorted. So a bad file is refused before anything is
@@ -41,6 +54,7 @@ class StagedFile {
   void MakeKey(const Fields& fields);
   uint64_t Unpack(std::string_view record, Fields& fields) const;
   void CheckSorted();
+  void SaveKey();
 
   StagingOptions options_;
   std::unique_ptr<Records> records_;
@@ -48,7 +62,11 @@ class StagedFile {
   std::map<std::string, int> field_positions_;  // In it, by qualifier.
   std::vector<StagedColumn> columns_;
   std::vector<size_t> key_positions_;
-  std::string key_prefix_;
+  // Of those, the ones with a field that could not be read back from the key: at all, or as a
+  // number.
+  std::set<size_t> unreadable_parts_;
+  std::set<size_t> oddly_spelled_parts_;
+  MadeUpKeys made_up_keys_;
   Sorter sorter_;
   std::string key_;
   std::string record_;

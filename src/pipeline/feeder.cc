@@ -1,6 +1,7 @@
 #include "pipeline/feeder.h"
 
 #include "pipeline/cached_feed.h"
+#include "pipeline/skip_scan.h"
 #include "protocol/wire.h"
 #include "scan/cell_choice.h"
 
@@ -143,6 +144,16 @@ ScanProgress Feeder::Finish(ScanProgress progress) {
 
 ScanProgress Feed(const pb::Request& request, const pb::Query& query, Region& region, Deadline end,
                   Operator& to) {
+  if (request.query().has_skip() && !request.look_up()) {
+    const Skipped skipped = SkipThrough(request.query().skip(), RangesOf(request), region, end);
+    pb::Request narrowed = request;
+    narrowed.mutable_query()->clear_skip();
+    narrowed.clear_ranges();
+    for (const KeyRange& range : skipped.ranges) ToWire(range, narrowed.add_ranges());
+    ScanProgress progress = Feed(narrowed, query, region, end, to);
+    progress.blocks_read += skipped.blocks_read;
+    return progress;
+  }
   const Snapshot& snapshot = region.snapshot();
   const auto run = [&](Feeder& feeder, const BlockFeed& blocks) {
     return feeder.Finish(UsesCache(request, query, region, to)

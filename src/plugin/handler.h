@@ -43,6 +43,9 @@ class Provider {
 
   // The FileDescriptorSet of a method's messages.
   virtual std::string DescriptorsOf(const std::string& method) = 0;
+
+  // Takes a call of plugin/function_call.h, and gives its answer.
+  virtual std::string CallFunction(std::string_view call) = 0;
 };
 
 }  // namespace harrow::plugin

@@ -15,6 +15,8 @@
 #include "base/error.h"
 #include "base/escape.h"
 #include "base/file.h"
+#include "plugin/function_call.h"
+#include "plugin/signature.h"
 
 namespace harrow::plugin {
 namespace {
@@ -155,9 +157,12 @@ void Library::Check() const {
     CheckOffer(it->name, false, it->run != nullptr);
     offers.emplace_back(it->name);
   }
+  for (std::string& offer : offers) offer.resize(std::min(offer.find('('), offer.size()));
   std::ranges::sort(offers);
   if (offers.empty()) {
-    Fail(Code::kPlugin, "it has no HARROW_HANDLER, HARROW_SERVICE or HARROW_TRIGGER");
+    Fail(Code::kPlugin,
+         "it has no HARROW_HANDLER, HARROW_SERVICE, HARROW_TRIGGER, HARROW_FUNCTION or "
+         "HARROW_AGGREGATE");
   }
   if (const auto twin = std::ranges::adjacent_find(offers); twin != offers.end()) {
     Fail(Code::kPlugin, "it has {} twice", Quote(*twin));
@@ -169,6 +174,8 @@ std::vector<std::string> Library::Offers() const {
   const auto add = [&](const auto* offer) { names.emplace_back(offer->name); };
   std::for_each_n(plugin_->handlers, plugin_->handler_count, add);
   std::for_each_n(plugin_->methods, plugin_->method_count, add);
+  for (const harrow_function* it : FunctionsOf(*plugin_))
+    names.push_back(Signature::Of(*it).ToString());
   std::ranges::sort(names);
   return names;
 }
@@ -181,6 +188,11 @@ std::unique_ptr<Handler> Library::MakeHandler(const pb::Task& task, Purpose purp
 
 std::string Library::DescriptorsOf(const std::string& method) {
   return CopyOf(FindMethod(method).descriptors);
+}
+
+std::string Library::CallFunction(std::string_view call) {
+  Start();
+  return AnswerFunctionCall(*plugin_, call);
 }
 
 const harrow_method& Library::FindMethod(std::string_view name) const {

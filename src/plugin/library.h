@@ -29,10 +29,11 @@ class Library : public Provider {
   Library(const Library&) = delete;
   Library& operator=(const Library&) = delete;
 
-  // The names of its handlers and methods.
+  // The names of its handlers and methods, and the signatures of its functions.
   std::vector<std::string> Offers() const;
   std::unique_ptr<Handler> MakeHandler(const pb::Task& task, Purpose purpose) override;
   std::string DescriptorsOf(const std::string& method) override;
+  std::string CallFunction(std::string_view call) override;
   const harrow_method& FindMethod(std::string_view name) const;
   std::vector<std::string> Triggers() const;
   const harrow_trigger& FindTrigger(std::string_view name) const;

@@ -7,6 +7,7 @@
 #include "postgres/catalog_sql.h"
 #include "postgres/failure.h"
 #include "postgres/types.h"
+#include "sql/insert.h"
 
 namespace harrow::postgres {
 namespace {
@@ -163,7 +164,8 @@ class CommandReader {
     if (!Take({"cursor"})) FailSyntax();
     command.held = !Take({"without", "hold"}) && Take({"with", "hold"});
     if (!Take({"for"}) || at_ == tokens_.size() ||
-        sql::Among(tokens_[at_].Word(), {"declare", "delete"})) {
+        sql::Among(tokens_[at_].Word(), {"declare", "delete"}) ||
+        sql::WritesRows(tokens_[at_].Word())) {
       FailSyntax();
     }
     command.sql = sql_.substr(tokens_[at_].at);
@@ -173,6 +175,9 @@ class CommandReader {
 
   Command OfHarrow() const {
     if (tokens_[0].Is("delete")) return {Verb::kWrite, "DELETE", sql_};
+    if (tokens_[0].Is("update")) return {Verb::kWrite, "UPDATE", sql_};
+    if (tokens_[0].Is("create")) return {Verb::kWrite, "CREATE TABLE", sql_};
+    if (sql::WritesRows(tokens_[0].Word())) return {Verb::kWrite, "INSERT", sql_};
     if (tokens_[0].Is("declare")) return {Verb::kWrite, "DECLARE TABLE", sql_};
     return {ReadsCatalog(tokens_) ? Verb::kCatalog : Verb::kQuery, "SELECT", sql_};
   }

@@ -48,7 +48,7 @@ class Portal {
   // Sends up to that many rows, and the notes after the last. Returns how many it has sent.
   uint64_t SendRows(Channel& channel, uint64_t max_rows, const Formats& formats);
 
-  // For a DELETE, in place of that: how many rows it took.
+  // For a write, in place of that: how many rows it changed.
   uint64_t CountWritten(Channel& channel);
 
   // Until then it holds a connection to the tables, and memory.

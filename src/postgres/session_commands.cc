@@ -82,7 +82,10 @@ std::string Session::Write(Portal& portal) {
   if (portal.started()) Refuse(state::kInvalidCursorName, "the portal has already run");
   portal.Start(VenueFor(portal.stop()), false);
   const uint64_t rows = portal.CountWritten(channel_);
-  return tag == "DELETE" ? fmt::format("DELETE {}", rows) : tag;
+  // These are the tags from which drivers read a count.
+  if (tag == "INSERT") return fmt::format("INSERT 0 {}", rows);
+  if (tag == "CREATE TABLE") return fmt::format("SELECT {}", rows);
+  return tag == "DECLARE TABLE" ? tag : fmt::format("{} {}", tag, rows);
 }
 
 void Session::Set(const Command& command) {

@@ -33,9 +33,9 @@ bool Understood(const pb::Request& request) {
   return Understood(request.handler()) && Understood(request.method()) &&
          Understood(request.walk()) &&
          AllKnown(request, query, request.bulk_delete(), request.stock_aggregate(), request.edges(),
-                  request.edges().label(), request.fill()) &&
+                  request.edges().label(), request.fill(), query.skip()) &&
          EachKnown(request.ranges(), query.columns(), query.cells(), query.expressions(),
-                   query.aggregates(), query.order(), query.expected());
+                   query.aggregates(), query.order(), query.expected(), query.skip().rests());
 }
 
 }  // namespace
@@ -53,7 +53,8 @@ void Validate(const pb::Request& request, const KeyRanges& ranges) {
       (query.cell_rows() && request.work_case() != pb::Request::WORK_NOT_SET) ||
       request.time_from_ms() < 0 || request.time_to_ms() < request.time_from_ms() ||
       std::max({query.columns_size(), query.outputs_size(), query.aggregates_size(),
-                query.cells_size(), query.order_size(), query.expected_size()}) > kMaxExpressions) {
+                query.cells_size(), query.order_size(), query.expected_size(),
+                query.skip().rests_size()}) > kMaxExpressions) {
     Fail(Code::kInvalid, "the request is malformed");
   }
 }

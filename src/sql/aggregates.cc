@@ -1,5 +1,7 @@
 #include "sql/aggregates.h"
 
+#include "functions/of_plugins.h"
+#include "sql/calls.h"
 #include "sql/internal_calls.h"
 #include "sql/made_functions.h"
 #include "sql/operators.h"
@@ -75,7 +77,8 @@ std::vector<std::string_view> AggregateNames() {
 bool IsAggregate(const Syntax& syntax) {
   if (IsInternal(syntax, kCensusCall)) return true;
   return syntax.kind == Syntax::Kind::kFunction &&
-         AllAggregates().contains(UsualAggregateName(syntax.name));
+         (AllAggregates().contains(UsualAggregateName(syntax.name)) ||
+          functions::IsAggregateOfPlugin(syntax.name));
 }
 
 bool HasAggregate(const Syntax& syntax) {
@@ -102,12 +105,15 @@ Term RankedValue(Program& program, const Term& key, const Term& value, bool numb
 Term AggregateBinder::Bind(const Syntax& call) {
   const std::string_view name = UsualAggregateName(call.name);
   const bool census = IsInternal(call, kCensusCall);
-  if (const size_t count = census ? 1 : AllAggregates().at(name); call.arguments.size() != count) {
+  const bool own = census || AllAggregates().contains(name);
+  if (const size_t count = own && !census ? AllAggregates().at(name) : 1;
+      own && call.arguments.size() != count) {
     Lack(Code::kInvalid, "{}() takes {}", call.name, count == 1 ? "one argument" : "two arguments");
   }
   Program& rows = rows_.program();
   distinct_ = call.distinct;
   filter_ = call.filter.empty() ? std::nullopt : std::optional(rows_.Bind(call.filter[0]));
+  if (!own) return AddOfPlugin(call);
   const bool all = name == "count" && call.arguments[0].kind == Syntax::Kind::kStar;
   const Term value = all ? Term::Constant(true) : rows_.Bind(call.arguments[0]);
   if (census) return Add(A::CENSUS, value);
@@ -139,6 +145,18 @@ Term AggregateBinder::Bind(const Syntax& call) {
   if (name.starts_with("arg_")) return AddArgExtreme(extreme, value, rows_.Bind(call.arguments[1]));
   return AddExtreme(extreme,
                     name.starts_with("bool_") ? rows.Convert(value, Type::kBoolean) : value);
+}
+
+Term AggregateBinder::AddOfPlugin(const Syntax& call) {
+  Terms arguments;
+  for (const Syntax& argument : call.arguments) {
+    const bool bytes = arguments.empty() && TakesBytes(call.name);
+    arguments.push_back(rows_.Bind(bytes ? Internal(kStoredCall, {argument}) : argument));
+  }
+  pb::Aggregate folded;
+  folded.set_fold(functions::FoldOf(call.name));
+  const Term item = rows_.program().Call(call.name, std::move(arguments));
+  return results_.Call(functions::FinishOf(call.name), {Add(A::OF_PLUGIN, item, folded)});
 }
 
 // The expression of the value, but NULL in the rows that a FILTER leaves out.

@@ -35,6 +35,7 @@ class AggregateBinder {
   // `aggregate` has any fraction or second argument.
   Term Add(Function function, const Term& value, pb::Aggregate aggregate = {});
   Term AddCovariance(std::string_view name, const Term& x, const Term& y);
+  Term AddOfPlugin(const Syntax& call);
   Term AddSum(const Term& value);
   Term AddExtreme(Function function, const Term& value);
   // Whether a group's values, which have no type, are ordered as numbers.

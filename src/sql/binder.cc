@@ -1,6 +1,7 @@
 #include "sql/binder.h"
 
 #include "base/escape.h"
+#include "functions/of_plugins.h"
 #include "sql/aggregates.h"
 #include "sql/calls.h"
 #include "sql/casts.h"
@@ -59,7 +60,7 @@ Term Binder::BindNode(const Syntax& syntax) {
   }
   if ((syntax.distinct || !syntax.filter.empty()) && !IsAggregate(syntax)) {
     Lack(Code::kInvalid, "{}() is not an aggregate, so it takes no DISTINCT or FILTER",
-         Escape(syntax.name));
+         Escape(functions::PlainName(syntax.name)));
   }
   if (std::optional<Term> term = Resolve(syntax)) return *term;
   if (IsInternal(syntax, kStoredCall)) return BindBytes(syntax.arguments[0]);

@@ -2,6 +2,7 @@
 
 #include "base/escape.h"
 #include "base/nearest.h"
+#include "functions/of_plugins.h"
 #include "sql/aggregates.h"
 #include "sql/casts.h"
 #include "sql/dialect_forms.h"
@@ -110,6 +111,7 @@ std::string_view UsualName(std::string_view name) {
 
 Term BindCall(Program& program, std::string_view name, Terms arguments) {
   static const std::set<std::string> kNames = FunctionNames();
+  if (functions::FindOfPlugin(name) != nullptr) return program.Call(name, std::move(arguments));
   name = UsualName(name);
   if (name == "timestamp") {
     Fail(Code::kInvalid, "timestamp() takes one column of a table, and must be grouped as one is");
@@ -133,10 +135,14 @@ Term BindCall(Program& program, std::string_view name, Terms arguments) {
 bool HasFunction(std::string_view name) {
   static const std::set<std::string> kNames = FunctionNames();
   return kNames.contains(std::string(UsualName(name))) || name == kIntervalCall ||
-         Disputed().contains(name) || !UnitOfArithmetic(name).empty();
+         functions::IsOfPlugin(name) || Disputed().contains(name) ||
+         !UnitOfArithmetic(name).empty();
 }
 
 bool TakesBytes(std::string_view name) {
+  if (const functions::Function* added = functions::FindOfPlugin(name)) {
+    return added->takes[0] == Type::kBytes;
+  }
   return std::ranges::any_of(functions::AllFunctions(), [&](const functions::Function& it) {
     return it.name == name && it.takes[0] == Type::kBytes;
   });

@@ -2,6 +2,8 @@
 
 #include <functional>
 
+#include "functions/of_plugins.h"
+#include "sql/loaded_key.h"
 #include "sql/tokens.h"
 
 namespace harrow::sql {
@@ -29,7 +31,8 @@ struct DecimalSize {
 bool GivesWholeNumbers(const pb::Expression& call) {
   const std::string& function = call.function();
   if (Among(function, {"round", "trunc"})) return call.arguments_size() == 1;
-  return Among(function, {"_key_integer", "length", "octet_length", "strpos", "epoch_ms"}) ||
+  return Among(function, {"length", "octet_length", "strpos", "epoch_ms"}) ||
+         functions::IsOfPlugin(function) ||
          (function.starts_with("to_") && !function.ends_with("decimal"));
 }
 
@@ -44,9 +47,9 @@ std::optional<Decimal> ConstantOf(const pb::Expression& expression) {
 DecimalSize SizeOfCall(const pb::Expression& call, const expr::Expressions& list,
                        const std::vector<DecimalSize>& known) {
   if (GivesWholeNumbers(call)) return DecimalSize::Whole();
-  if (Among(call.function(), {"_exact", "_integer", "abs"})) {
+  if (Among(call.function(), {"_exact", "_integer", "_key_integer", "abs"})) {
     DecimalSize size = known[call.arguments(0)];
-    size.whole |= call.function() == "_integer";
+    size.whole |= call.function().ends_with("_integer");
     return size;
   }
   if (!Among(call.function(), {"_fit", "_declared"})) return {};
@@ -62,7 +65,8 @@ DecimalSize SizeOfCall(const pb::Expression& call, const expr::Expressions& list
 
 // The size of text is that of the number that it spells.
 std::vector<DecimalSize> SizesOf(const expr::Expressions& list,
-                                 const std::function<DecimalSize(int, pb::Type)>& of_input) {
+                                 const std::function<DecimalSize(int, pb::Type)>& of_input,
+                                 std::span<const DecimalSize> of_key_parts = {}) {
   using X = pb::Expression;
   std::vector<DecimalSize> sizes;
   for (const X& expression : list) {
@@ -71,6 +75,9 @@ std::vector<DecimalSize> SizesOf(const expr::Expressions& list,
                                             constant || expression.op() != X::CONSTANT);
     if (expression.op() == X::INPUT) {
       size = of_input(static_cast<int>(expression.input()), expression.type());
+    } else if (expression.function() == "_key_part" && !of_key_parts.empty()) {
+      const auto part = ConstantOf(list[static_cast<int>(expression.arguments(2))]);
+      size = of_key_parts[static_cast<size_t>(part.value().units)];
     } else if (expression.op() == X::CALL) {
       size = SizeOfCall(expression, list, sizes);
     } else if (expression.type() == pb::DECIMAL) {
@@ -99,21 +106,22 @@ void SizeDecimal(const expr::Expressions& list, uint32_t expression, std::span<c
   SizesOf(list, of_input)[expression].GiveTo(field);
 }
 
-void SizeDecimals(const pb::Schema& schema, Plan& plan) {
+void SizeDecimals(const pb::Schema& schema, bool loaded_key, Plan& plan) {
   const pb::Query& query = plan.request.query();
-  const std::vector<DecimalSize> on_servers =
-      SizesOf(query.expressions(), [&](int input, pb::Type type) {
-        constexpr uint32_t kMostDigitsIn64Bits = 19;
-        if (type == pb::DECIMAL) return DecimalSize::Whole();  // A cell's time.
-        if (input == 0 || query.cell_rows()) return DecimalSize();
-        const pb::Column& column = query.columns(input - 1);
-        const auto saved = std::ranges::find_if(schema.fields(), [&](const pb::Schema::Field& it) {
-          return it.family() == column.family() && it.qualifier() == column.qualifier();
-        });
-        if (saved == schema.fields().end()) return DecimalSize();
-        return DecimalSize::AtLeast(saved->scale(), saved->whole_digits() > kMostDigitsIn64Bits,
-                                    saved->kind() == pb::Schema::INTEGER);
-      });
+  const auto of_column = [&](const pb::Column& column) {
+    constexpr uint32_t kMostDigitsIn64Bits = 19;
+    const pb::Schema::Field* saved = SavedField(schema, column);
+    if (saved == nullptr) return DecimalSize();
+    return DecimalSize::AtLeast(saved->scale(), saved->whole_digits() > kMostDigitsIn64Bits,
+                                saved->kind() == pb::Schema::INTEGER);
+  };
+  const auto of_input = [&](int input, pb::Type type) {
+    if (type == pb::DECIMAL) return DecimalSize::Whole();  // A cell's time.
+    return input == 0 || query.cell_rows() ? DecimalSize() : of_column(query.columns(input - 1));
+  };
+  std::vector<DecimalSize> of_key_parts;
+  if (loaded_key) std::ranges::transform(schema.key(), std::back_inserter(of_key_parts), of_column);
+  const std::vector<DecimalSize> on_servers = SizesOf(query.expressions(), of_input, of_key_parts);
   const std::vector<DecimalSize> on_client = SizesOf(plan.expressions, [&](int input, pb::Type) {
     using A = pb::Aggregate;
     if (input < query.outputs_size()) return on_servers[query.outputs(input)];

@@ -55,10 +55,7 @@ class DeclarationParser {
     if (result_.dotted) result_.table += ":" + Name();
     Need("(");
     if (!Take(")")) {
-      List([&] {
-        const bool key = at_ + 1 < tokens_.size() && tokens_[at_ + 1].Is("(") && Take("rowkey");
-        key ? ReadKey() : result_.columns.push_back(ReadItem(false));
-      });
+      List([&] { ReadEntry(); });
     }
     if (at_ < tokens_.size()) Expected("the end");
     return std::move(result_);
@@ -77,7 +74,9 @@ class DeclarationParser {
   }
 
   bool At(Token::Kind kind) const { return at_ < tokens_.size() && tokens_[at_].kind == kind; }
-  std::string Word() const { return at_ < tokens_.size() ? tokens_[at_].Word() : ""; }
+  std::string Word(size_t ahead = 0) const {
+    return at_ + ahead < tokens_.size() ? tokens_[at_ + ahead].Word() : "";
+  }
 
   bool Take(std::string_view word) {
     const bool found = Word() == word;
@@ -117,6 +116,42 @@ class DeclarationParser {
     if (!Take(")")) Expected("',' or ')'");
   }
 
+  // Each of these words may also be a column's name.
+  void ReadEntry() {
+    if (Word(1) == "(" && Take("rowkey")) return ReadKey();
+    if (Among(Word(2), {"protobuf", "avro"}) && Take("format")) return ReadFormat();
+    if (Word(1) == "marker" && Take("phoenix")) {
+      Need("marker");
+      result_.marker = ColumnName();
+      return;
+    }
+    result_.columns.push_back(ReadItem(false));
+  }
+
+  std::string ColumnName() { return At(Token::Kind::kString) ? String() : Name(); }
+
+  void ReadFormat() {
+    using enum CellFormat::Source;
+    CellFormat format{ColumnName()};
+    if (std::ranges::count(result_.formats, format.column, &CellFormat::column) > 0) {
+      Fail(Code::kInvalid, "column {} has two FORMATs", Quote(format.column));
+    }
+    if (!Take("avro") && Take("protobuf")) format.message = String();
+    const size_t first = at_;
+    if (Take("file")) {
+      format.source = kFile;
+    } else if (format.message && Take("descriptors")) {
+      format.source = kDescriptors;
+    } else if (!Take("schema")) {
+      Expected("FILE 'path' or SCHEMA 'text'");
+    }
+    format.schema = String();
+    const SourceSpan last = tokens_[at_ - 1].span();
+    format.span = {tokens_[first].at, last.start + last.size - tokens_[first].at};
+    if (Take("prefix")) format.prefix = String();
+    result_.formats.push_back(std::move(format));
+  }
+
   void ReadKey() {
     std::vector<Declared>& key = result_.key;
     if (!key.empty()) Fail(Code::kInvalid, "ROWKEY is declared twice");
@@ -132,6 +167,10 @@ class DeclarationParser {
       if (key.size() == kMaxKeyParts) Expected(fmt::format("at most {} parts", kMaxKeyParts));
       key.push_back(ReadItem(true));
     });
+    const std::optional<std::string> hashed = result_.salt_hash.value_or(SaltHash()).part;
+    if (hashed && std::ranges::count(key, *hashed, &Declared::name) == 0) {
+      Fail(Code::kInvalid, "the salt's HASH is OF {}, which is no part of the key", Quote(*hashed));
+    }
   }
 
   void ReadSalt() {
@@ -159,6 +198,14 @@ class DeclarationParser {
       }
     }
     if (Take("until")) result_.salt_until = String();
+    if (Take("hash")) {
+      if (!Among(Word(), {"phoenix", "java_bytes", "java_string", "crc32", "md5"})) {
+        Expected("one of phoenix, java_bytes, java_string, crc32 and md5");
+      }
+      SaltHash hash{tokens_[at_++].Word()};
+      if (Take("of")) hash.part = Name();
+      result_.salt_hash = std::move(hash);
+    }
     Need(",");
   }
 
@@ -206,17 +253,17 @@ class DeclarationParser {
         ReadEpoch(item);
       } else if ((item.type == "date" || item.type.starts_with("time")) && Take("format")) {
         item.format = String();
-      } else if (in_key && Take("width")) {
+      } else if ((in_key || item.type == "phoenix_char") && Take("width")) {
         item.width = Number(INT16_MAX);
       } else if (in_key && Take("until")) {
         item.until = String();
       } else if (!in_key && Take("from")) {
-        item.column = At(Token::Kind::kString) ? String() : Name();
+        item.column = ColumnName();
       } else if (!in_key && Take("field")) {
         if (At(Token::Kind::kNumber) || item.binary) {
           item.phoenix_field = Number(INT32_MAX);
         } else {
-          item.json_path = String();
+          item.path = String();
         }
       } else if (Take("desc")) {
         item.descending = true;
@@ -256,15 +303,19 @@ bool Declaration::MayHaveFraction(const std::string& name) const {
   return std::ranges::any_of(key, is_it) || std::ranges::any_of(columns, is_it);
 }
 
-std::string Declaration::KeyLayout() const {
+// Neither Phoenix nor `load` tells an empty part from NULL.
+bool Declaration::EmptyPartIsNull() const {
+  return std::ranges::any_of(key, [](const Declared& it) {
+    return it.EndsAtZero() || (it.binary && it.type.starts_with("phoenix_"));
+  });
+}
+
+std::string Declaration::KeyLayout(size_t parts) const {
   using Layout = functions::KeyPartLayout;
   std::string layout;
   if (!salts.empty()) Layout{salts[0].size(), salt_until}.AppendTo(layout);
-  // Neither Phoenix nor `load` tells an empty part from NULL.
-  const bool empty_is_null = std::ranges::any_of(key, [](const Declared& it) {
-    return it.EndsAtZero() || (it.binary && it.type.starts_with("phoenix_"));
-  });
-  for (const Declared& part : key) {
+  const bool empty_is_null = EmptyPartIsNull();
+  for (const Declared& part : std::span(key).first(std::min(parts, key.size()))) {
     const int flags = (part.descending ? Layout::kDescending : 0) |
                       (part.EndsAtZero() ? Layout::kEndsAtZero : 0) |
                       (empty_is_null ? Layout::kEmptyIsNull : 0) |
@@ -301,7 +352,8 @@ std::string TextToSave(const std::vector<Token>& tokens) {
   for (size_t i = 1; i < tokens.size(); ++i) {
     const Token& token = tokens[i];
     text.append(tokens[i - 1].source.end(), token.source.begin());
-    if (token.HasTwoReadings() && !Among(tokens[i - 1].Word(), {"format", "field"})) {
+    if (token.HasTwoReadings() &&
+        !Among(tokens[i - 1].Word(), {"format", "field", "schema", "file"})) {
       text += " X'" + absl::AsciiStrToUpper(absl::BytesToHexString(Unescape(token.value))) + "'";
     } else {
       text += token.source;

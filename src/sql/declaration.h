@@ -25,10 +25,10 @@ struct Declared {
 
   // Of a column.
   std::string column = {};
-  std::optional<std::string> json_path = {};
+  std::optional<std::string> path = {};  // Of a field: in JSON, unless the column has a FORMAT.
   std::optional<size_t> phoenix_field = {};
 
-  // Of a part of the key. With neither, it is all the rest.
+  // Of a part of the key. With neither, it is all the rest. A phoenix_char column has a width too.
   size_t width = 0;
   std::string until = {};
 
@@ -44,21 +44,44 @@ struct Declared {
   bool HasOrderedFormat() const;
 };
 
+// A column whose cells are protobuf messages or Avro values.
+struct CellFormat {
+  enum class Source { kText, kFile, kDescriptors };
+
+  std::string column;
+  std::optional<std::string> message = {};  // Protobuf's. Avro has none.
+  Source source = Source::kText;
+  std::string schema = {};  // Or the path of its file.
+  std::string prefix = {};  // What each cell starts with.
+  SourceSpan span = {};     // Of the source and the schema, in the statement.
+};
+
+// Which bucket a key belongs in.
+struct SaltHash {
+  std::string name;
+  std::optional<std::string> part = {};  // Otherwise it is of all that follows the salt.
+};
+
 struct Declaration {
   std::string table;
   std::vector<std::string> salts;  // All of one size.
   std::string salt_until;
   std::vector<Declared> key;
   std::vector<Declared> columns;
-  bool dotted = false;  // As in Statement.
+  std::optional<SaltHash> salt_hash;
+  std::vector<CellFormat> formats;
+  std::optional<std::string> marker;  // The column of the cell that Phoenix gives each row.
+  bool dotted = false;                // As in Statement.
+  bool loaded_key = false;  // The parts are the saved fields of which `load` made the key.
 
-  bool empty() const { return key.empty() && columns.empty(); }
+  bool empty() const { return key.empty() && columns.empty() && formats.empty() && !marker; }
 
   // Whether it has a column or a part of that name which is a decimal.
   bool MayHaveFraction(const std::string& name) const;
 
-  // The salt, if there is one, and then each part, as _key_part() takes them.
-  std::string KeyLayout() const;
+  // The salt, if there is one, and then the first `parts`, as _key_part() takes them.
+  std::string KeyLayout(size_t parts = SIZE_MAX) const;
+  bool EmptyPartIsNull() const;
 };
 
 // Empty text declares nothing. Throws kInvalid.

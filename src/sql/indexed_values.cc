@@ -15,7 +15,7 @@ bool HoldsNumbers(const pb::Index& index, const TableInfo& table, const Declarat
            (field.kind() == pb::Schema::INTEGER || field.kind() == pb::Schema::DECIMAL);
   };
   const auto declared = [&](const Declared& it) {
-    return (it.column == ColumnOf(index) || it.column == index.qualifier()) && !it.json_path &&
+    return (it.column == ColumnOf(index) || it.column == index.qualifier()) && !it.path &&
            (it.type == "integer" || it.type == "decimal");
   };
   return std::ranges::any_of(table.schema.fields(), saved) ||

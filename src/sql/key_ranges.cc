@@ -46,14 +46,22 @@ KeyRanges Unsalted(const Declaration& declaration) {
   return salted.empty() ? KeyRanges() : Complement(Unite(std::move(salted)));
 }
 
-KeyRanges KeysOfParts(const pb::Query& query, const RowBinder& rows) {
+struct Narrowing {
+  KeyRanges keys = {KeyRange{}};
+  size_t unused = 0;  // The first part whose conditions have had no say.
+};
+
+// From the conditions on that part and the next ones. The keys of any but the first part lack all
+// that comes before it.
+Narrowing KeysOfParts(const pb::Query& query, const RowBinder& rows, size_t first) {
   const Declaration& declaration = rows.declaration();
-  std::vector<std::string> prefixes = declaration.salts;
+  std::vector<std::string> prefixes;
+  if (first == 0) prefixes = declaration.salts;
   for (std::string& salt : prefixes) salt += declaration.salt_until;
   if (prefixes.empty()) prefixes.emplace_back();
 
-  KeyRanges keys = {KeyRange{}};
-  for (size_t i = 0; i < declaration.key.size() && rows.key_parts()[i]; ++i) {
+  Narrowing made{.unused = first};
+  for (size_t i = first; i < declaration.key.size() && rows.key_parts()[i]; ++i) {
     const Declared& part = declaration.key[i];
     const KeyRanges values = PossiblePart(query, *rows.key_parts()[i], part);
     const auto too_long = [](const KeyRange& it) {
@@ -63,7 +71,7 @@ KeyRanges KeysOfParts(const pb::Query& query, const RowBinder& rows) {
     const KeyRanges rests = RestsOfKeys(part, values);
     if (std::max(rests.size(), values.size()) * prefixes.size() > kMaxPartRanges) break;
 
-    std::vector<KeyRange> narrowed = Unsalted(declaration);
+    std::vector<KeyRange> narrowed = first == 0 ? Unsalted(declaration) : KeyRanges();
     std::vector<std::string> longer;
     for (const std::string& prefix : prefixes) {
       for (const KeyRange& rest : rests) {
@@ -76,17 +84,31 @@ KeyRanges KeysOfParts(const pb::Query& query, const RowBinder& rows) {
         }
       }
     }
-    keys = Intersect(keys, Unite(std::move(narrowed)));
+    made = {Intersect(made.keys, Unite(std::move(narrowed))), i + 1};
     if (!std::ranges::all_of(values, &KeyRange::IsOneRow)) break;
     prefixes = std::move(longer);
   }
-  return keys;
+  return made;
+}
+
+void AddSkip(pb::Query& query, const RowBinder& rows, size_t from_part) {
+  constexpr size_t kMaxRests = 256;
+  for (size_t i = std::max<size_t>(from_part, 1); i < rows.declaration().key.size(); ++i) {
+    const KeyRanges rests = KeysOfParts(query, rows, i).keys;
+    if (rests == KeyRanges{KeyRange{}} || rests.size() > kMaxRests) continue;
+    query.mutable_skip()->set_layout(rows.declaration().KeyLayout(i));
+    for (const KeyRange& rest : rests) ToWire(rest, query.mutable_skip()->add_rests());
+    return;
+  }
 }
 
 }  // namespace
 
-KeyRanges PossibleKeys(const pb::Query& query, const RowBinder& rows) {
-  return Intersect(PossibleInput(query, 0), KeysOfParts(query, rows));
+KeyRanges PlanKeys(pb::Query& query, const RowBinder& rows) {
+  const Narrowing by_parts = KeysOfParts(query, rows, 0);
+  KeyRanges keys = Intersect(PossibleInput(query, 0), by_parts.keys);
+  if (!std::ranges::all_of(keys, &KeyRange::IsOneRow)) AddSkip(query, rows, by_parts.unused);
+  return keys;
 }
 
 }  // namespace harrow::sql

@@ -6,6 +6,7 @@
 namespace harrow::sql {
 
 // Ranges that hold every row that can pass the filter, which `rows` has bound.
-KeyRanges PossibleKeys(const pb::Query& query, const RowBinder& rows);
+// Conditions on later parts of the key give the query its `skip`.
+KeyRanges PlanKeys(pb::Query& query, const RowBinder& rows);
 
 }  // namespace harrow::sql

@@ -50,6 +50,9 @@ class WordSorter {
     const std::string after = Ahead(1).Word();
     const Token::Kind next = Ahead(1).kind;
     if (at_ == 0 || before == "::" || next == Token::Kind::kString) return true;
+    if (word == "set" && in_[0].Is("update") && at_ > 1) {
+      return std::ranges::none_of(out_, [](const Token& it) { return it.Is("set"); });
+    }
     if (after == "(") return word != "timestamp";
     const auto pair = [&](std::string_view first, std::initializer_list<std::string_view> seconds) {
       return (word == first && Among(after, seconds)) || (before == first && Among(word, seconds));
@@ -99,8 +102,13 @@ void RefuseConstruct(std::string_view construct) {
 
 void CheckOperatorCount(const std::vector<Token>& tokens) {
   int operators = 0;
+  int depth = 0;
   for (size_t i = 0; i < tokens.size(); ++i) {
     const Token& token = tokens[i];
+    depth += static_cast<int>(token.Is("(")) - static_cast<int>(token.Is(")"));
+    if (depth == 0 && token.Is(",") && tokens[0].Is("values") && i > 1 && tokens[i - 1].Is(")")) {
+      operators = 0;  // Each row stands alone.
+    }
     const bool sign_in_list = token.Is("-") && i > 0 && tokens[i - 1].Is(",");
     if (!token.Word().empty() && !token.Is(",") && !sign_in_list && ++operators > kMaxOperators) {
       Fail(Code::kInvalid, "the statement has more than the limit of {} operators and keywords",

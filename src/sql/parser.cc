@@ -53,6 +53,28 @@ class StatementReader : public ExpressionReader {
     return statement;
   }
 
+  Statement ReadUpdate(Json node) {
+    if (Has(node["fromClause"])) Refuse("FROM in an UPDATE");
+    AllowOnly(node, {"relation", "targetList", "whereClause"});
+    Statement statement{.verb = Verb::kUpdate};
+    ReadRelation(node["relation"], statement);
+    for (const Json item : List(node["targetList"])) {
+      const Json target = item["ResTarget"];
+      if (Has(target["indirection"])) Refuse("a dot in the name after SET");
+      statement.items.push_back({Read(target["val"]), Unmask(Text(target["name"]))});
+    }
+    if (Has(node["whereClause"])) statement.where = Read(node["whereClause"]);
+    return statement;
+  }
+
+  std::vector<std::vector<Syntax>> ReadValues(Json node) {
+    AllowOnly(node, {"valuesLists", "limitOption", "op"});
+    if (Text(node["op"]) != "SETOP_NONE") Refuse(Text(node["op"]));
+    std::vector<std::vector<Syntax>> rows;
+    for (const Json row : List(node["valuesLists"])) rows.push_back(ReadAll(row["List"]["items"]));
+    return rows;
+  }
+
  private:
   void ReadTable(const std::vector<Json>& from, Statement& select) {
     if (from.empty()) Refuse("SELECT without FROM");
@@ -139,7 +161,9 @@ class StatementReader : public ExpressionReader {
   throw ErrorAt(Lacking(Code::kInvalid, problem), token->span());
 }
 
-Statement ParseWithPostgres(std::vector<Token> tokens, const std::vector<Value>& parameters) {
+// Gives `read` a reader and the statement's tree.
+template <class Read>
+auto ParseWithPostgres(std::vector<Token> tokens, const std::vector<Value>& parameters, Read read) {
   const MaskedStatement masked = Mask(std::move(tokens));
   StatementReader reader(masked.tokens, parameters);
   const PgQueryParseResult result = pg_query_parse(masked.text.c_str());
@@ -157,7 +181,11 @@ Statement ParseWithPostgres(std::vector<Token> tokens, const std::vector<Value>&
   if (statements.size() != 1) {
     Fail(Code::kUnsupported, "more than one statement at a time is not supported");
   }
-  const Json statement = statements[0]["stmt"];
+  return read(reader, statements[0]["stmt"]);
+}
+
+Statement ReadStatement(StatementReader& reader, Json statement) {
+  if (Has(statement["UpdateStmt"])) return reader.ReadUpdate(statement["UpdateStmt"]);
   if (Has(statement["DeleteStmt"])) return reader.ReadDelete(statement["DeleteStmt"]);
   if (!Has(statement["SelectStmt"])) Refuse("that statement");
   return reader.ReadSelect(statement["SelectStmt"]);
@@ -218,15 +246,23 @@ Statement Parse(std::string_view sql, const std::vector<Value>& parameters) {
   if ((query || first == "copy") && !Among(first, {"select", "("})) {
     Refuse(absl::AsciiStrToUpper(first));
   }
-  if (tokens[0].kind == Token::Kind::kWord && !Among(first, {"select", "delete"})) {
+  if (tokens[0].kind == Token::Kind::kWord && !Among(first, {"select", "delete", "update"})) {
     const std::string problem = Escape(absl::AsciiStrToUpper(tokens[0].value)) +
                                 " is not supported; a statement is SELECT, EXPLAIN, COPY ... TO, "
-                                "DELETE, DECLARE TABLE, DESCRIBE, SHOW TABLES or SHOW FUNCTIONS";
+                                "INSERT, UPDATE, DELETE, CREATE TABLE ... AS, DECLARE TABLE, "
+                                "DESCRIBE, SHOW TABLES or SHOW FUNCTIONS";
     throw ErrorAt({Code::kUnsupported, problem}, tokens[0].span());
   }
-  Statement statement = ParseWithPostgres(std::move(tokens), parameters);
+  Statement statement = ParseWithPostgres(std::move(tokens), parameters, ReadStatement);
   if (verb != Verb::kSelect) statement.verb = verb;
   return statement;
+}
+
+std::vector<std::vector<Syntax>> ParseValues(std::string_view sql,
+                                             const std::vector<Value>& parameters) {
+  return ParseWithPostgres(Tokenize(sql), parameters, [](StatementReader& reader, Json statement) {
+    return reader.ReadValues(statement["SelectStmt"]);
+  });
 }
 
 // Nothing can follow the condition of a DELETE, so nothing else can hide in the text.

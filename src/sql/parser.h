@@ -11,6 +11,10 @@ namespace harrow::sql {
 // Throws kInvalid, or kUnsupported naming the construct; as an ErrorAt where it can.
 Statement Parse(std::string_view sql, const std::vector<Value>& parameters = {});
 
+// Parses VALUES and its rows.
+std::vector<std::vector<Syntax>> ParseValues(std::string_view sql,
+                                             const std::vector<Value>& parameters);
+
 // Takes EXPLAIN or EXPLAIN ANALYZE off the front. With neither, it gives kSelect.
 Verb TakeExplain(std::vector<Token>& tokens);
 

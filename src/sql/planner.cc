@@ -7,6 +7,8 @@
 
 #include "base/escape.h"
 #include "expr/query.h"
+#include "functions/field_path.h"
+#include "functions/of_plugins.h"
 #include "host/errors.h"
 #include "sql/decimal_sizes.h"
 #include "sql/key_ranges.h"
@@ -149,6 +151,16 @@ void ExpectOnly(const std::set<std::pair<std::string, std::string>>& columns, pb
   }
 }
 
+// A worker has loaded at most one.
+void NamePlugin(const std::string& function, pb::Query& query) {
+  if (!functions::IsOfPlugin(function)) return;
+  const std::string hash(functions::HashIn(function));
+  if (query.has_plugin() && query.plugin() != hash) {
+    Fail(Code::kUnsupported, "a table's rows cannot go through functions of two plugins at once");
+  }
+  query.set_plugin(hash);
+}
+
 Plan PlanSelect(Statement& select, const TableInfo& table, bool percentiles_of_text) {
   Plan plan;
   plan.percentiles_of_text = percentiles_of_text;
@@ -187,22 +199,35 @@ Plan PlanSelect(Statement& select, const TableInfo& table, bool percentiles_of_t
   if (select.having) plan.having = program.Condition(results.BindWithAliases(*select.having));
   BindOrder(select, shown, results, plan);
   if (!query.grouped()) PushDownLimit(plan);
-  SizeDecimals(table.schema, plan);
+  SizeDecimals(table.schema, rows.declaration().loaded_key, plan);
 
-  plan.ranges = PossibleKeys(query, rows);
-  plan.indexed = FindIndexedValues(query, table, rows.declaration());
+  PlanReach(rows, table, plan);
   if (select.from_star && table.sampled && !query.cell_rows()) {
     ExpectOnly(*table.sampled, query);
   } else {
     for (const std::string& it : NeededFamilies(query, table)) plan.request.add_families(it);
   }
-  plan.names = rows.loose_names();
-  // The replies then say whether any row has them.
-  for (const LooseNames::Folded& name : plan.names.folded) expr::InputOf(name.as_typed, query);
+  NoteLooseNames(rows, plan);
   return plan;
 }
 
 }  // namespace
+
+void PlanReach(const RowBinder& rows, const TableInfo& table, Plan& plan) {
+  pb::Query& query = *plan.request.mutable_query();
+  plan.ranges = PlanKeys(query, rows);
+  plan.indexed = FindIndexedValues(query, table, rows.declaration());
+  for (const pb::Expression& it : query.expressions()) NamePlugin(it.function(), query);
+  for (const pb::Aggregate& it : query.aggregates()) NamePlugin(it.fold(), query);
+}
+
+void NoteLooseNames(const RowBinder& rows, Plan& plan) {
+  plan.names = rows.loose_names();
+  // The replies then say whether any row has them.
+  for (const LooseNames::Folded& name : plan.names.folded) {
+    expr::InputOf(name.as_typed, *plan.request.mutable_query());
+  }
+}
 
 Plan MakePlan(Statement select, const TableInfo& table) {
   Plan plan = PlanSelect(select, table, false);
@@ -249,10 +274,13 @@ void CheckDeclaration(const TableInfo& table) {
   for (const Declared& part : rows.declaration().key) rows.BindColumn(part.name, false);
   for (const Declared& column : rows.declaration().columns) {
     rows.BindColumn(column.name, false);
-    if (column.json_path) {
-      rows.program().Call("json_text", {Term::Constant("{}"), Term::Constant(*column.json_path)});
-    }
+    if (column.path) functions::ParseFieldPath(*column.path);
   }
+  for (const CellFormat& format : rows.declaration().formats) {
+    rows.FindColumn(format.column);
+    ReadCellSchema(format);
+  }
+  if (const auto& marker = rows.declaration().marker) rows.FindColumn(*marker);
 }
 
 Plan PlanRows(const RowChoice& choice, const TableInfo& table) {
@@ -267,10 +295,9 @@ Plan PlanRows(const RowChoice& choice, const TableInfo& table) {
   for (const std::string& column : choice.columns) {
     query.add_outputs(rows.program().Id(rows.BindColumn(column, true)));
   }
-  plan.ranges = Intersect(choice.ranges, PossibleKeys(query, rows));
-  plan.indexed = FindIndexedValues(query, table, rows.declaration());
-  plan.names = rows.loose_names();
-  for (const LooseNames::Folded& name : plan.names.folded) expr::InputOf(name.as_typed, query);
+  PlanReach(rows, table, plan);
+  plan.ranges = Intersect(choice.ranges, plan.ranges);
+  NoteLooseNames(rows, plan);
   if (choice.families.empty()) return plan;
   for (const std::string& family : choice.families) CheckFamily(table, family);
   expr::ReadFamilies({choice.families.begin(), choice.families.end()}, plan.request);

@@ -59,6 +59,12 @@ struct Plan {
 // Throws kInvalid or kUnsupported.
 Plan MakePlan(Statement select, const TableInfo& table);
 
+class RowBinder;
+
+// For a query that is bound: finds the ranges and the indexes that could serve, and its plugin.
+void PlanReach(const RowBinder& rows, const TableInfo& table, Plan& plan);
+void NoteLooseNames(const RowBinder& rows, Plan& plan);
+
 struct TableColumn {
   ResultField field;  // Its label is a name for it.
   TextOrigin origin;

@@ -5,6 +5,7 @@
 #include "base/numeral.h"
 #include "base/written_date.h"
 #include "functions/census.h"
+#include "functions/of_plugins.h"
 #include "sql/tokens.h"
 
 namespace harrow::sql {
@@ -35,6 +36,11 @@ Value WorkOut(pb::Expression expression, const Terms& constants) {
 }
 
 const functions::Function& ChooseFunction(std::string_view name, const Terms& arguments) {
+  if (const functions::Function* added = functions::FindOfPlugin(name)) {
+    if (added->takes.size() == arguments.size()) return *added;
+    Fail(Code::kInvalid, "{}() takes {} argument{}, not {}", functions::PlainName(name),
+         added->takes.size(), added->takes.size() == 1 ? "" : "s", arguments.size());
+  }
   std::vector<pb::Type> types;
   for (const Term& argument : arguments) {
     // Where a function takes text or a number, a date is text.
@@ -66,7 +72,9 @@ TextOrigin OriginOfResult(const std::string& function, const Terms& arguments) {
   if (function == "hex") return {};
   TextOrigin origin{
       .in_key = std::ranges::any_of(arguments, [](const Term& it) { return it.origin.in_key; })};
-  if (function.starts_with('_') || function.starts_with("to_")) return origin;
+  if (function.starts_with('_') || function.starts_with("to_") || functions::IsOfPlugin(function)) {
+    return origin;
+  }
   const TextOrigin::Kind from = arguments[0].origin.kind;
   const bool constant =
       std::ranges::all_of(arguments, [](const Term& it) { return it.constant.has_value(); });

@@ -7,6 +7,7 @@
 #include "base/nearest.h"
 #include "base/utf8.h"
 #include "expr/query.h"
+#include "functions/of_plugins.h"
 #include "host/errors.h"
 #include "protocol/wire.h"
 #include "sql/aggregates.h"
@@ -76,14 +77,17 @@ std::vector<SelectItem> RowBinder::AllColumns() const {
     }
     return items;
   }
-  for (const Declared& part : declaration_.key) add(part.name, part.name);
+  for (const Declared& part : declaration_.key) {
+    if (!declaration_.loaded_key) add(part.name, part.name);  // Those stay in the file's order.
+  }
   for (const Declared& column : declaration_.columns) add(column.name, column.name);
+  const size_t declared = items.size();
   for (const auto& field : table_.schema.fields()) {
     const std::string name = field.family() + ":" + field.qualifier();
     const std::string& label = table_.families.size() == 1 ? field.qualifier() : name;
-    const auto declared =
-        std::span(items).first(declaration_.key.size() + declaration_.columns.size());
-    if (std::ranges::count(declared, label, &SelectItem::label) == 0) add(name, label);
+    if (std::ranges::count(std::span(items).first(declared), label, &SelectItem::label) > 0)
+      continue;
+    add(std::ranges::count(declaration_.key, label, &Declared::name) > 0 ? label : name, label);
   }
   if (!items.empty() || !table_.sampled) return items;
   add("rowkey", "rowkey");
@@ -100,7 +104,7 @@ std::vector<SelectItem> RowBinder::AllColumns() const {
 std::optional<Term> RowBinder::Resolve(const Syntax& syntax) {
   if (IsAggregate(syntax)) {
     Fail(Code::kInvalid, "{}() cannot stand in WHERE, in GROUP BY or inside another aggregate",
-         syntax.name);
+         functions::PlainName(syntax.name));
   }
   if (syntax.kind == Syntax::Kind::kColumn) return BindColumn(syntax.name, false);
   if (syntax.kind != Syntax::Kind::kFunction) return {};
@@ -156,15 +160,12 @@ Term RowBinder::BindColumn(const std::string& typed, bool as_bytes) {
                              std::ranges::count(AllColumns(), name, &SelectItem::label) > 0)) {
     return BindCellField(name);
   }
-  if (part != declaration_.key.end()) {
-    return From(OriginOf(*part), name, true,
-                BindKeyPart(part - declaration_.key.begin(), as_bytes));
-  }
+  if (part != declaration_.key.end()) return BindKeyPart(part - declaration_.key.begin(), as_bytes);
   const Declared* declared = FindDeclared(name);
   if (declared == nullptr) return BindStored(name, as_bytes);
   Term bytes = BindStored(declared->column, true);
-  if (declared->json_path) {
-    bytes = program().Call("json_text", {bytes, Term::Constant(*declared->json_path)});
+  if (declared->path) {
+    bytes = BindField(*declared, bytes);
   } else if (declared->phoenix_field) {
     bytes =
         program().Call("phoenix_field", {bytes, Term::Constant(Decimal{*declared->phoenix_field})});
@@ -172,20 +173,48 @@ Term RowBinder::BindColumn(const std::string& typed, bool as_bytes) {
   return From(OriginOf(*declared), name, false, as_bytes ? bytes : Decode(*declared, bytes, false));
 }
 
+RowBinder::Place RowBinder::Locate(const std::string& typed) {
+  Place place{Recognize(typed)};
+  const auto part = std::ranges::find(declaration_.key, place.name, &Declared::name);
+  if (part != declaration_.key.end()) {
+    place.key_part = part - declaration_.key.begin();
+  } else if (place.name != "rowkey") {
+    place.declared = FindDeclared(place.name);
+    place.column = FindColumn(place.declared != nullptr ? place.declared->column : place.name);
+  }
+  return place;
+}
+
+Term RowBinder::BindField(const Declared& declared, const Term& cell) {
+  const std::string& path = declared.path.value();
+  const std::string column = FindColumn(declared.column).SerializeAsString();
+  for (const CellFormat& format : declaration_.formats) {
+    if (FindColumn(format.column).SerializeAsString() != column) continue;
+    std::unique_ptr<CellSchema>& schema = schemas_[&format];
+    if (!schema) schema = ReadCellSchema(format);
+    return program().Call(schema->function(), {cell, Term::Constant(schema->Compile(declared))});
+  }
+  return program().Call("json_text", {cell, Term::Constant(path)});
+}
+
 Term RowBinder::BindStored(const std::string& name, bool as_bytes) {
+  const pb::Column column = FindColumn(name);
+  const Term bytes = program().Input(expr::InputOf(column, query_), Type::kText);
+  if (column.qualifier() == key_column_) return From(Origin::kRowKey, name, true, bytes);
+  return DecodeSaved(column, name, bytes, as_bytes);
+}
+
+// Reads text as the type that `load` has saved for the column, if it has saved one.
+Term RowBinder::DecodeSaved(const pb::Column& column, const std::string& name, const Term& bytes,
+                            bool as_bytes) {
   using Schema = pb::Schema;
   static const std::map<Schema::Kind, Type> kTypes = {
       {Schema::INTEGER, Type::kExact},   {Schema::DECIMAL, Type::kExact},
       {Schema::FLOAT, Type::kReal},      {Schema::DATE, Type::kDate},
-      {Schema::TIMESTAMP, Type::kClock}, {Schema::TIMESTAMPTZ, Type::kInstant}};
-  const pb::Column column = FindColumn(name);
-  const Term bytes = program().Input(expr::InputOf(column, query_), Type::kText);
-  if (column.qualifier() == key_column_) return From(Origin::kRowKey, name, true, bytes);
-  const auto field = std::ranges::find_if(table_.schema.fields(), [&](const Schema::Field& it) {
-    return it.family() == column.family() && it.qualifier() == column.qualifier();
-  });
-  const Schema::Field& saved =
-      field != table_.schema.fields().end() ? *field : Schema::Field::default_instance();
+      {Schema::TIMESTAMP, Type::kClock}, {Schema::TIMESTAMPTZ, Type::kInstant},
+      {Schema::BOOLEAN, Type::kBoolean}};
+  const Schema::Field* field = SavedField(table_.schema, column);
+  const Schema::Field& saved = field != nullptr ? *field : Schema::Field::default_instance();
   if (as_bytes || !kTypes.contains(saved.kind())) {
     const bool text = saved.kind() == Schema::TEXT && saved.given();
     Term term = From(text ? Origin::kTyped : Origin::kUntyped, name, false, bytes);
@@ -221,9 +250,14 @@ Term RowBinder::BindKeyPart(size_t position, bool as_bytes) {
   Term bytes = program().Call(
       "_key_part", {program().Input(0, Type::kText), Term::Constant(declaration_.KeyLayout()),
                     Term::Constant(Decimal{position + (declaration_.salts.empty() ? 0 : 1)})});
-  if (as_bytes) return bytes;
   const Declared& part = declaration_.key[position];
-  Term value = Decode(part, bytes, true);
+  Term value = bytes;
+  if (declaration_.loaded_key && part.type != "integer") {
+    value = DecodeSaved(table_.schema.key(static_cast<int>(position)), part.name, bytes, as_bytes);
+  } else {
+    value = From(OriginOf(part), part.name, true, as_bytes ? bytes : Decode(part, bytes, true));
+  }
+  if (as_bytes) return value;
   const bool from_time = part.type == "date" && !part.format.empty();
   key_parts_[position] =
       from_time ? query_.expressions(static_cast<int>(value.id)).arguments(0) : value.id;
@@ -233,7 +267,8 @@ Term RowBinder::BindKeyPart(size_t position, bool as_bytes) {
 Term RowBinder::BindTimestamp(const std::string& typed) {
   const std::string name = Recognize(typed);
   if (query_.cell_rows() || name == "rowkey" ||
-      std::ranges::count(declaration_.key, name, &Declared::name) > 0) {
+      (!declaration_.loaded_key &&
+       std::ranges::count(declaration_.key, name, &Declared::name) > 0)) {
     Fail(Code::kInvalid, "{} is not a column of cells, so timestamp() cannot take it", Quote(name));
   }
   const Declared* declared = FindDeclared(name);

@@ -5,7 +5,8 @@
 #include "base/retry.h"
 #include "host/table_reader.h"
 #include "sql/binder.h"
-#include "sql/declaration.h"
+#include "sql/cell_formats.h"
+#include "sql/loaded_key.h"
 #include "sql/loose_names.h"
 
 namespace harrow::sql {
@@ -16,7 +17,7 @@ class RowBinder : public Binder {
   RowBinder(const TableInfo& table, pb::Query& query)
       : Binder(*query.mutable_expressions()),
         table_(table),
-        declaration_(ParseDeclaration(table.declaration())),
+        declaration_(DeclarationWithKey(table)),
         query_(query),
         key_parts_(declaration_.key.size()) {}
 
@@ -27,6 +28,18 @@ class RowBinder : public Binder {
   std::vector<SelectItem> AllColumns() const;
 
   Term BindColumn(const std::string& typed, bool as_bytes);
+
+  // Where the values of a name are stored: in the whole row key, in a part of it, or in a column.
+  struct Place {
+    std::string name;
+    std::optional<size_t> key_part = {};
+    std::optional<pb::Column> column = {};
+    const Declared* declared = nullptr;  // Of a column.
+  };
+  Place Locate(const std::string& typed);
+
+  // The column that a declaration or a statement calls so, whatever is declared.
+  pb::Column FindColumn(const std::string& name) const;
 
   // Has the column of that name stand for a row key, as an edge's neighbour does.
   void TakeAsKey(const std::string& name) { key_column_ = name; }
@@ -50,8 +63,10 @@ class RowBinder : public Binder {
   const Declared* FindDeclared(const std::string& name) const;
   // The name that the user means: the one typed, or the only known one that differs just in case.
   std::string Recognize(const std::string& typed);
-  pb::Column FindColumn(const std::string& name) const;
   Term BindStored(const std::string& name, bool as_bytes);
+  Term DecodeSaved(const pb::Column& column, const std::string& name, const Term& bytes,
+                   bool as_bytes);
+  Term BindField(const Declared& declared, const Term& cell);
   Term BindCellField(const std::string& name);
   Term BindKeyPart(size_t position, bool as_bytes);
   Term BindTimestamp(const std::string& typed);
@@ -62,6 +77,7 @@ class RowBinder : public Binder {
   pb::Query& query_;
   std::vector<std::optional<uint32_t>> key_parts_;
   std::set<std::string> known_names_ = KnownNames();
+  std::map<const CellFormat*, std::unique_ptr<CellSchema>> schemas_;  // Those that were needed.
   LooseNames loose_names_;
   std::optional<std::string> key_column_;
   int64_t now_ms_ = NowMs();

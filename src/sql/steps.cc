@@ -77,6 +77,9 @@ Steps ServerSteps(const Statement& select, const Plan& plan, const Steps& after_
   const pb::Request& request = plan.request;
   Steps steps;
   AddRanges(plan.ranges, steps);
+  if (request.query().has_skip()) {
+    steps.emplace_back("skip", "from one value of the key's earlier parts to the next");
+  }
   if (!request.families().empty()) {
     steps.emplace_back("families", Joined({request.families().begin(), request.families().end()}));
   }

@@ -52,6 +52,7 @@ enum class Verb {
   kExplain,
   kAnalyze,
   kDelete,
+  kUpdate,
   kDeclare,
   kShowFunctions,
   kShowTables,
@@ -61,7 +62,8 @@ enum class Verb {
 // What stands for a row: FROM t, FROM cells(t) or FROM versions(t).
 enum class RowSource { kRows, kCells, kVersions };
 
-// A DELETE has only its table and its condition, and a DECLARE its table and its text.
+// A DELETE has only its table and its condition, and a DECLARE its table and its text. An UPDATE
+// has items too, whose labels are the columns that it sets.
 struct Statement {
   Verb verb = Verb::kSelect;
   std::string table;

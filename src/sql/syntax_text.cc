@@ -5,6 +5,7 @@
 #include <map>
 #include <span>
 
+#include "functions/of_plugins.h"
 #include "sql/dialect_forms.h"
 #include "sql/internal_calls.h"
 #include "sql/sql_text.h"
@@ -131,7 +132,8 @@ Written WriteNode(const Syntax& syntax) {
                         ValueToText(View(syntax.arguments.back().literal)))};
   }
   return {fmt::format(
-      "{}({}{}){}", syntax.kind == kInternal ? "min and max of " : syntax.name,
+      "{}({}{}){}",
+      syntax.kind == kInternal ? "min and max of " : functions::PlainName(syntax.name),
       syntax.distinct ? "DISTINCT " : "", ListText(syntax.arguments),
       syntax.filter.empty() ? "" : " FILTER (WHERE " + Write(syntax.filter[0]).text + ")")};
 }

@@ -4,6 +4,7 @@
 
 #include "base/byte_reader.h"
 #include "plugin/library.h"
+#include "plugin/sql_functions.h"
 #include "protocol/wire.h"
 #include "serve/serve.h"
 #include "worker/firing.h"
@@ -19,7 +20,10 @@ void ServeCall(std::string_view call, Link& link) {
     const auto parsed = ParseMessage<pb::Call>(call, "the call");
     const harrow::pb::Request& request = parsed.request();
     if (parsed.has_plugin()) {
-      plugin::Library::Load(plugin::HashOf(parsed.plugin()), parsed.plugin()).Start();
+      const std::string hash = plugin::HashOf(parsed.plugin());
+      plugin::Library& library = plugin::Library::Load(hash, parsed.plugin());
+      library.Start();
+      plugin::AddSqlFunctions(hash, library.Offers(), library);
     } else if (parsed.has_trigger()) {
       *reply.mutable_triggered()->mutable_actions() = Fire(parsed);
     } else if (request.has_method() || request.has_walk()) {

@@ -22,17 +22,18 @@ bool Link::ReadCall(std::string& call) const {
   return in_.Read(call.data(), call.size());
 }
 
-void Link::Ask(Command command, size_t stream, uint64_t argument, Window& window) {
-  Send(command, stream, argument, window, {});
+void Link::Ask(Command command, size_t stream, uint64_t argument, Window& window,
+               size_t max_bytes) {
+  Send(command, stream, argument, window, max_bytes, {});
 }
 
-void Link::Send(Command command, size_t stream, uint64_t argument, Window& window,
+void Link::Send(Command command, size_t stream, uint64_t argument, Window& window, size_t max_bytes,
                 std::string_view payload) {
   std::string bytes(1, static_cast<char>(command));
   AppendBig<uint32_t>(bytes, stream);
   AppendBig<uint64_t>(bytes, argument);
   AppendBig<uint32_t>(bytes, window.memory.data() - memory_.data());
-  AppendBig<uint32_t>(bytes, window.memory.size());
+  AppendBig<uint32_t>(bytes, std::min(window.memory.size(), max_bytes));
   WriteBoth(out_, bytes, payload);
   window.awaited = true;
   awaited_.push_back(&window);
@@ -64,7 +65,7 @@ void Link::AwaitAll() {
 
 void Link::Tell(Command command, std::string_view payload) {
   AwaitAll();  // Or both sides could wait to write.
-  Send(command, 0, payload.size(), told_, payload);
+  Send(command, 0, payload.size(), told_, 0, payload);
 }
 
 bool Link::Agrees(Command command, std::string_view payload) {

@@ -91,7 +91,8 @@ class Link {
   bool ReadCall(std::string& call) const;
 
   // Does not wait. The window must stay put until it has been awaited.
-  void Ask(Command command, size_t stream, uint64_t argument, Window& window);
+  void Ask(Command command, size_t stream, uint64_t argument, Window& window,
+           size_t max_bytes = SIZE_MAX);
   void Await(const Window& window);
   void AwaitAll();
 
@@ -107,7 +108,7 @@ class Link {
   void Finish(std::string_view reply, std::string_view batches = {}) const;
 
  private:
-  void Send(Command command, size_t stream, uint64_t argument, Window& window,
+  void Send(Command command, size_t stream, uint64_t argument, Window& window, size_t max_bytes,
             std::string_view payload);
   void ReadAnswer();
 

@@ -20,8 +20,9 @@ constexpr size_t kMaxStreams = 1000;
 
 class ShimRegion::Blocks : public BlockStream {
  public:
-  Blocks(ShimRegion& region, size_t stream)
+  Blocks(ShimRegion& region, size_t stream, bool brief)
       : link_(region.link_),
+        brief_(brief),
         name_(region.snapshot_.streams[stream].name),
         stream_(region.first_stream_ + stream),
         feed_(region.feeds_[stream]) {
@@ -52,15 +53,22 @@ class ShimRegion::Blocks : public BlockStream {
     stored_ = overflow_ = {};
     frames_ = {};
     reading_ = nullptr;
-    link_.Ask(command, stream_, argument, feed_.windows[0]);
+    Ask(command, argument, feed_.windows[0]);
+  }
+
+  // A block that does not fit its window comes beside it, alone.
+  void Ask(Command command, uint64_t argument, Window& window) {
+    constexpr size_t kBriefBytes = 4 << 10;
+    link_.Ask(command, stream_, argument, window, brief_ ? kBriefBytes : SIZE_MAX);
   }
 
   bool NextWindow() {
     if (reading_ != nullptr && reading_->last) return false;
     const size_t next = reading_ == feed_.windows.data() ? 1 : 0;
+    if (brief_ && reading_ != nullptr) Ask(Command::kMore, 0, feed_.windows[next]);
     reading_ = &feed_.windows[next];
     link_.Await(*reading_);
-    if (!reading_->last) link_.Ask(Command::kMore, stream_, 0, feed_.windows[1 - next]);
+    if (!brief_ && !reading_->last) Ask(Command::kMore, 0, feed_.windows[1 - next]);
     frames_ = ByteReader(reading_->frames);
     overflow_ = reading_->overflow;
     return true;
@@ -89,6 +97,7 @@ class ShimRegion::Blocks : public BlockStream {
   }
 
   Link& link_;
+  bool brief_;
   const std::string& name_;
   size_t stream_;
   Feed& feed_;
@@ -135,14 +144,22 @@ ShimRegion::ShimRegion(const pb::Call& call, KeyRanges ranges, Link& link, std::
   }
 }
 
+void ShimRegion::Aim(const KeyRanges& ranges) {
+  if (ranges == aimed_at_) return;
+  pb::Aim aim;
+  for (const KeyRange& range : ranges) ToWire(range, aim.add_ranges());
+  link_.Tell(Command::kAim, aim.SerializeAsString());
+  aimed_at_ = ranges;
+}
+
 std::unique_ptr<BlockStream> ShimRegion::Open(size_t stream, const KeyRanges& ranges) {
-  if (ranges != aimed_at_) {
-    pb::Aim aim;
-    for (const KeyRange& range : ranges) ToWire(range, aim.add_ranges());
-    link_.Tell(Command::kAim, aim.SerializeAsString());
-    aimed_at_ = ranges;
-  }
-  return std::make_unique<Blocks>(*this, stream);
+  Aim(ranges);
+  return std::make_unique<Blocks>(*this, stream, false);
+}
+
+std::unique_ptr<BlockStream> ShimRegion::OpenBriefly(size_t stream, const KeyRanges& ranges) {
+  Aim(ranges);
+  return std::make_unique<Blocks>(*this, stream, true);
 }
 
 }  // namespace harrow::worker

@@ -22,6 +22,7 @@ class ShimRegion : public Region {
 
   const Snapshot& snapshot() const override { return snapshot_; }
   std::unique_ptr<BlockStream> Open(size_t stream, const KeyRanges& ranges) override;
+  std::unique_ptr<BlockStream> OpenBriefly(size_t stream, const KeyRanges& ranges) override;
   SegmentStore* cache() override { return store_ ? &*store_ : nullptr; }
 
  private:
@@ -32,6 +33,8 @@ class ShimRegion : public Region {
   };
 
   Snapshot snapshot_;
+  void Aim(const KeyRanges& ranges);
+
   Link& link_;
   size_t first_stream_;
   std::vector<Feed> feeds_;

@@ -3,6 +3,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 harrow_plugin(probe probe.cc PROTOS probe.proto)
 harrow_plugin(steps steps.cc PROTOS steps.proto)
 harrow_plugin(triggers triggers.cc)
+harrow_plugin(functions functions.cc)
 harrow_plugin(prying prying.cc)
 
 foreach(factor 1 2)
@@ -25,4 +26,4 @@ foreach(name IN LISTS programs)
 endforeach()
 
 add_custom_target(test_plugins)
-add_dependencies(test_plugins probe steps triggers prying times1 times2 ${programs} ${faults})
+add_dependencies(test_plugins probe steps triggers functions prying times1 times2 ${programs} ${faults})

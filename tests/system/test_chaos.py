@@ -1,8 +1,9 @@
-"""Queries and walks of known answers, while faults strike at random. SEED chooses them."""
+"""Queries, walks and writes of known answers, while faults strike at random. SEED chooses them."""
 
 import getpass
 import os
 import random
+import re
 import signal
 import threading
 import time
@@ -12,7 +13,7 @@ from contextlib import ExitStack, suppress
 
 import pytest
 
-from harness import indexes, wait_for, wire
+from harness import bulk, indexes, wait_for, wire
 from harness.cluster import SERVERS
 from harness.command import finish
 from harness.plugins import EXAMPLES
@@ -75,6 +76,12 @@ class Strikes:
 
     def split(self):
         return self._stock.succeeds("split", "chaos", row=self._row())
+
+    def split_loaded(self):
+        return self._stock.succeeds("split", "loaded", row=f"r{self._rng.randrange(bulk.ROWS):06}")
+
+    def move_loaded(self):
+        return self._stock.succeeds("move", "loaded", row=f"r{self._rng.randrange(bulk.ROWS):06}")
 
     def merge(self):
         row = self._rng.choice(self._stock.regions("chaos"))["start"]
@@ -145,6 +152,26 @@ class Strikes:
         return False
 
 
+def load_and_update(harrow, over):
+    """Each round loads known values, and adds one to some. Returns how often each way was taken."""
+    ways = Counter()
+    sums = "SELECT count(*), sum(d:v - substr(rowkey, 2)), max(d:v - substr(rowkey, 2)) FROM loaded"
+    while not over.wait(2):
+        shift = ways.total()
+        ways[
+            "files"
+            if bulk.AS_FILES in bulk.load(harrow, "loaded", "--append", shift=shift)
+            else "puts"
+        ] += 1
+        outcome = harrow.attempt("sql", "UPDATE loaded SET v = v + 1 WHERE k LIKE '%00'", "--yes")
+        while staged := re.search(r"--resume (\S+)`", outcome.err):
+            outcome = harrow.attempt("sql", "--resume", staged[1])
+        assert outcome.status == 0, outcome.err
+        total = shift * bulk.ROWS + bulk.ROWS // 100
+        assert harrow.sql(sums) == [(bulk.ROWS, total, shift + 1)]
+    return ways
+
+
 @pytest.mark.long
 @pytest.mark.chaos
 def test_chaos(hbase, stock, faults):
@@ -171,6 +198,8 @@ def test_chaos(hbase, stock, faults):
     hbase.harrow("plugin", "add", "busy", EXAMPLES / "audit.so")
     hbase.harrow("index", "create", "busy_audit", "d:put w:t")
 
+    hbase.create("loaded", splits=["r008000", "r016000"])
+
     outcomes = []
     over = threading.Event()
 
@@ -193,6 +222,7 @@ def test_chaos(hbase, stock, faults):
     struck = Counter()
     with ThreadPoolExecutor() as pool:
         askers = [pool.submit(ask, seed) for seed in range(2)]
+        loader = pool.submit(load_and_update, hbase.harrow, over)
         for table in ("chaos", "busy"):
             rows = [f"{n:05}" for n in range(0, ROWS, 250)]
             stock.startWriters(table, list=rows, number=rng.randrange(1000))
@@ -224,6 +254,8 @@ def test_chaos(hbase, stock, faults):
     print(f"{struck.total()} faults: {dict(struck)}")
     print(*(outcome.err for outcome, _ in outcomes if outcome.status != 0), sep="")
     print(f"{written} batches of indexed writes, and {failed} that failed")
+    print(f"loads, each with an UPDATE: {dict(loader.result())}")
+    assert loader.result()["files"] > 0
     assert wrong == []
     assert cached > 0
     wait_for(stock.settled)

@@ -41,6 +41,12 @@ def test_ordered_bytes(hbase, stock, table, order):
         rows = hbase.harrow.sql(f"SELECT k, v, n FROM {name} ORDER BY k")
         read = [tuple(unescape(it) if isinstance(it, str) else it for it in row) for row in rows]
         assert read == [(it, it, 7) for it in [*sorted(values), None]]
+        if form != "blob":
+            hbase.create(f"{name}_2")
+            hbase.harrow("sql", f"DECLARE TABLE {name}_2 ({declared})")
+            hbase.harrow("sql", f"INSERT INTO {name}_2 SELECT * FROM {name} WHERE k IS NOT NULL")
+            written = [(it[0], it[4]) for it in stock.scan(f"{name}_2")]
+            assert written == sorted((cell + last, cell) for cell in cells[:-1])
         if form in ("long", "text"):
             one = hbase.harrow.query(f"SELECT n FROM {name} WHERE k = {values[1]!r} AND n > 6")
             assert (one.rows, one.stats["rows_read"]) == ([(7,)], 1)

@@ -10,9 +10,10 @@ from contextlib import contextmanager
 
 import pytest
 
-from harness import BUILD, ROOT, kerberos, wait_for
+from harness import BUILD, ROOT, bulk, kerberos, wait_for
 from harness.cluster import FAST, running
 from harness.command import Harrow
+from harness.indexes import verify
 from harness.stock import put
 
 pytestmark = [pytest.mark.long, pytest.mark.deployment]
@@ -101,6 +102,16 @@ def test_only_local_replicas_are_read_with_no_datanode(hdfs, flushed):
         for name in DATANODES:
             os.kill(hdfs.pid(name), signal.SIGCONT)
     assert_exact(hdfs, flushed)
+
+
+def test_bulk_loads(hdfs, table):
+    hdfs.stock.create(table, families={"d": {}}, list=["r012000"])
+    hdfs.harrow("attach", table, "--jar", "hdfs:///harrow/first.jar")
+    assert bulk.AS_FILES in bulk.load(hdfs.harrow, table)
+    hdfs.harrow("index", "create", table, "d:v")
+    assert bulk.AS_FILES in bulk.load(hdfs.harrow, table, "--append", shift=1)
+    bulk.assert_loaded(hdfs.harrow, table, shift=1)
+    assert verify(hdfs.harrow, table, "d:v")[2] == 0
 
 
 def test_an_upgrade_beside_queries(hdfs, flushed):

@@ -7,6 +7,7 @@ import signal
 import pytest
 
 from harness import wait_for
+from harness.cluster import SERVERS
 from harness.command import finish
 from harness.indexes import assert_exact, choice, index_tables, look_up, states, verify
 from harness.stock import StockError, put
@@ -67,6 +68,27 @@ def test_look_ups_stay_exact_under_stock_writers(hbase, stock, table):
             assert_exact(harrow, table)
     assert states(harrow, table) == [("w:n", "ready"), ("w:t", "ready")]
     assert len(index_tables(stock, table)) == 2
+
+
+def test_a_batchs_entries_travel_as_one_pack(hbase, stock, table):
+    def packed():
+        return sum(hbase.metrics(it).get("PackedIndexEntries", 0) for it in SERVERS)
+
+    def write(value):
+        stock.write(table, changes=[put(f"{n:03}", "d:v", f"{value}{n}") for n in range(300)])
+        assert verify(hbase.harrow, table, "d:v")[2] == 0
+        assert look_up(hbase.harrow, f"SELECT rowkey FROM {table} WHERE v = '{value}7'") == [
+            ("007",)
+        ]
+
+    hbase.create(table, splits=["100", "200"])
+    hbase.harrow("index", "create", table, "d:v")
+    [entries] = index_tables(stock, table)
+    before = packed()
+    write("a")
+    wait_for(lambda: packed() >= before + 300)
+    stock.move(entries, row="")
+    write("b")
 
 
 def test_two_writers_of_one_cell_some_of_whose_writes_fail(hbase, stock, table, faults):

@@ -1,4 +1,4 @@
-"""Tables that Phoenix writes, read under the declaration that `describe` offers."""
+"""Phoenix's tables, read and written under the declaration that `describe` offers."""
 
 import random
 from datetime import datetime, timedelta
@@ -87,7 +87,7 @@ def plain(value, kind):
     return unescape(value) if "CHAR" in kind or "BINARY" in kind else Decimal(value)
 
 
-def make_table(phoenix, name, key, columns, options, seed):
+def make_table(phoenix, name, key, columns, options, seed, rows=40):
     """Fills and declares it. `key` has each part's type and order. Returns each column's type."""
     rng = random.Random(seed)
     kinds = [kind for kind, _ in key] + columns
@@ -97,7 +97,7 @@ def make_table(phoenix, name, key, columns, options, seed):
     script = [
         f"CREATE TABLE {name} ({', '.join(listed)} CONSTRAINT pk PRIMARY KEY ({parts})) {options}"
     ]
-    for _ in range(40):
+    for _ in range(rows):
         nulls = [may and rng.random() < 0.25 for may in nullable]
         nulls[0] &= not all(nulls[: len(key)])
         values = [
@@ -124,6 +124,18 @@ def assert_same_rows(phoenix, name, kinds):
     return outcome.rows
 
 
+def assert_written_alike(phoenix, name, key, columns, options):
+    """SQL copies the table, and Phoenix finds its own rows there, under its own keys."""
+    copy = f"{name}_COPY"
+    kinds = make_table(phoenix, copy, key, columns, options, 0, rows=0)
+    phoenix.harrow("sql", f"INSERT INTO {copy} SELECT * FROM {name}")
+    theirs, ours = (phoenix.stock.phoenix(list=[f"SELECT * FROM {it}"]) for it in (name, copy))
+    assert ours == theirs
+    keys = [phoenix.harrow.sql(f"SELECT rowkey FROM {it}") for it in (name, copy)]
+    assert keys[0] == keys[1]
+    return copy, kinds
+
+
 SINGLE_CELL = "IMMUTABLE_ROWS = true, IMMUTABLE_STORAGE_SCHEME = SINGLE_CELL_ARRAY_WITH_OFFSETS, "
 
 
@@ -139,6 +151,12 @@ def test_every_type_in_a_cell(phoenix, table, options):
     name = f"S.{table}".upper()
     kinds = make_table(phoenix, name, [("BIGINT", "ASC")], list(TYPES), options, 1)
     assert_same_rows(phoenix, name, kinds)
+    if not options.startswith(SINGLE_CELL):
+        copy, _ = assert_written_alike(phoenix, name, [("BIGINT", "ASC")], list(TYPES), options)
+        phoenix.harrow("sql", f"UPDATE {copy} SET C4 = C3 - 1, C1 = NULL", "--yes")
+        updated = f"SELECT count(*) FROM {copy} WHERE C4 = C3 - 1 AND C1 IS NULL"
+        expected = f"SELECT count(C3) FROM {name}"
+        assert phoenix.stock.phoenix(list=[updated]) == phoenix.stock.phoenix(list=[expected])
 
 
 # Phoenix has no descending VARBINARY, and misreads its own descending BOOLEAN.
@@ -154,6 +172,7 @@ def test_every_type_in_a_key(phoenix, table, kind, order):
     name = table.upper()
     kinds = make_table(phoenix, name, key, ["INTEGER"], "", 2)
     rows = assert_same_rows(phoenix, name, kinds)
+    assert_written_alike(phoenix, name, key, ["INTEGER"], "")
 
     # Conditions on the parts become ranges, which must lose no row. OR with a cell defeats them.
     script = []
@@ -178,6 +197,20 @@ def test_a_descending_boolean_reads_as_it_was_written(phoenix):
     )
     phoenix.harrow("sql", input=phoenix.harrow("describe", "B", "--declaration").out)
     assert phoenix.harrow.sql("SELECT * FROM B") == [(True, 1), (False, 0)]
+
+
+def test_writes_that_would_mislead_phoenix_are_refused(phoenix):
+    create = "CREATE TABLE W (K INTEGER PRIMARY KEY, N UNSIGNED_INT)"
+    phoenix.stock.phoenix(list=[create, "UPSERT INTO W VALUES (1, 1)"])
+    insert = "INSERT INTO W VALUES (2, -2)"
+    phoenix.harrow("sql", "DECLARE TABLE W (ROWKEY (K BINARY phoenix_int), N BINARY int)")
+    assert "needs the PHOENIX MARKER" in phoenix.harrow.error("sql", insert)
+    phoenix.harrow("sql", input=phoenix.harrow("describe", "W", "--declaration").out)
+    assert "UNSIGNED" in phoenix.harrow.error("sql", insert)
+    phoenix.stock.phoenix(list=["CREATE INDEX W_BY_N ON W (N)"])
+    for sql in ("INSERT INTO W VALUES (2, 2)", "UPDATE W SET N = 2"):
+        assert "only Phoenix may write" in phoenix.harrow.error("sql", sql, "--yes")
+    assert phoenix.stock.phoenix(list=["SELECT * FROM W"]) == [["1", "1"]]
 
 
 def test_a_default_is_not_passed_off_as_null(phoenix):

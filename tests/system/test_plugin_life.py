@@ -54,7 +54,7 @@ def test_what_is_not_a_sound_plugin_is_refused(host, table, tmp_path):
         tmp_path / "huge.so": "limit of 64 MiB",
         tmp_path / "absent.so": "No such file",
         PLUGINS / "no_entry.so": "lacks harrow_plugin_entry",
-        PLUGINS / "wrong_abi.so": "ABI version 3",
+        PLUGINS / "wrong_abi.so": "ABI version 4",
         PLUGINS / "missing_symbol.so": "undefined symbol: defined_nowhere",
     }
     if host.hbase:

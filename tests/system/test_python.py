@@ -179,6 +179,18 @@ def test_the_db_api(host, db, table):
             db.sql(sql)
 
 
+def test_statements_that_write_run_once(db, table):
+    made = db.sql(f"CREATE TABLE {table} KEY (k) AS SELECT 1 AS k, 10 AS n")
+    with db.cursor() as cursor:
+        assert (
+            cursor.executemany(f"INSERT INTO {table} VALUES (?, ?)", [(2, 20), (3, None)]).rowcount
+            == 2
+        )
+    updated = db.sql(f"UPDATE {table} SET n = n + ? WHERE k < 3", [1])
+    assert (made.fetchall(), updated.fetchall(), list(updated)) == ([(1,)], [(2,)], [(2,)])
+    assert db.sql(f"SELECT * FROM {table}").fetchall() == [(1, 11), (2, 21), (3, None)]
+
+
 def test_sqlalchemy_and_pandas(host, db):
     [(kind, where)] = place_of(host).items()
     engine = sqlalchemy.create_engine(f"harrow://?{kind}={where}")

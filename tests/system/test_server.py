@@ -93,7 +93,7 @@ def test_text_with_a_zero_byte_is_never_cut(host, db, table):
         ("SELECT 1 FROM absent", "42P01", None),
         ("SELECT absent FROM served", "42703", None),
         ("SELECT CAST(note AS integer) FROM served", "22000", None),
-        ("INSERT INTO served VALUES (1)", "0A000", "1"),
+        ("TRUNCATE served", "0A000", "1"),
         ("SET TIME ZONE 'Europe/Paris'", "0A000", None),
         ("SET search_path = other", "0A000", None),
         ("SET standard_conforming_strings = off", "0A000", None),

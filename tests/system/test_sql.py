@@ -97,7 +97,7 @@ REFUSALS = {
     "SELECT date_format(a, '%D') FROM t": "has '%D'",
     "DECLARE TABLE t (a date FORMAT 'dd/MM/yyyy')": "has no code of strftime",
     "SELECT frobnicate(a) FROM t": "frobnicate() is not supported",
-    "UPDATE t SET a = 1": "UPDATE is not supported",
+    "TRUNCATE t": "TRUNCATE is not supported",
     "SELECT a, count(*) FROM t": "column 'a' must be in GROUP BY",
     "SELECT a FROM t WHERE sum(a) > 1": "cannot stand in WHERE",
     "SELECT a FROM t ORDER BY 2": "not a position",

@@ -127,7 +127,7 @@ def test_a_load_that_crashes_a_trigger_leaves_nothing_in_a_store(store):
     load(input=rows + "last,delete t_audit a\n")
     assert store.rows("count", "t") == [(30_001, 60_002)]
     assert store.rows("count", "t_audit")[0][1] == 60_002
-    assert look_up(store, "SELECT do FROM t WHERE id = '29999'") == [("nothing",)]
+    assert look_up(store, "SELECT do FROM t WHERE d:id = '29999'") == [("nothing",)]
 
 
 def test_stock_clients(hbase, stock, table, tmp_path):

@@ -88,6 +88,9 @@ class __attribute__((visibility("hidden"))) Registry {
   void Add(const harrow_trigger& trigger) {
     triggers_.push_back(&trigger_store_.emplace_back(trigger));
   }
+  void Add(const harrow_function& function) {
+    functions_.push_back(&function_store_.emplace_back(function));
+  }
 
   template <class T>
   void AddHooks() {
@@ -97,7 +100,7 @@ class __attribute__((visibility("hidden"))) Registry {
 
   const harrow_plugin* Describe() {
     // The oldest version that will do, so that older servers can load it.
-    plugin_ = {triggers_.empty() ? 1U : 2U,
+    plugin_ = {!functions_.empty() ? 3U : (triggers_.empty() ? 1U : 2U),
                handlers_.data(),
                handlers_.size(),
                methods_.data(),
@@ -105,7 +108,9 @@ class __attribute__((visibility("hidden"))) Registry {
                &Start,
                &Stop,
                triggers_.data(),
-               triggers_.size()};
+               triggers_.size(),
+               functions_.data(),
+               functions_.size()};
     return &plugin_;
   }
 
@@ -133,6 +138,8 @@ class __attribute__((visibility("hidden"))) Registry {
   std::vector<const harrow_method*> methods_;
   std::deque<harrow_trigger> trigger_store_;
   std::vector<const harrow_trigger*> triggers_;
+  std::deque<harrow_function> function_store_;
+  std::vector<const harrow_function*> functions_;
   Hooks starts_;
   Hooks stops_;
   harrow_plugin plugin_{};

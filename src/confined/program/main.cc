@@ -1,7 +1,7 @@
 // harrow-confined MEMORY_BYTES
 //
-// Runs a plugin's handlers for a client, which has started it. src/confined/link.h has the
-// protocol.
+// Runs a plugin's handlers and functions for a client, which has started it. src/confined/link.h
+// has the protocol.
 #include <dlfcn.h>
 #include <unistd.h>
 
@@ -11,6 +11,7 @@
 
 #include "confined/link.h"
 #include "confined/program/sandbox.h"
+#include "plugin/function_call.h"
 
 namespace harrow::confined {
 namespace {
@@ -45,6 +46,11 @@ class Server {
     if (verb == kReduce) Enter(handler_->reduce, instance_, in.Bytes());
     if (verb == kFinish) out.Text(Enter(handler_->finish, instance_));
     if (verb == kDestroy) handler_->destroy(instance_);
+    if (verb == kFunction) {
+      Start();
+      const harrow_bytes call = in.Bytes();
+      out.Text(plugin::AnswerFunctionCall(*plugin_, {call.data, call.size}));
+    }
   }
 
  private:
@@ -76,11 +82,13 @@ class Server {
     }
   }
 
+  void Start() {
+    if (!started_ && plugin_->start != nullptr) Enter(plugin_->start);
+    started_ = true;
+  }
+
   void Create(Reader& in) {
-    if (in.Number() != 0 && !started_) {
-      if (plugin_->start != nullptr) Enter(plugin_->start);
-      started_ = true;
-    }
+    if (in.Number() != 0) Start();
     handler_ = &Find(std::span(plugin_->handlers, plugin_->handler_count), in.Text());
     std::vector<harrow_param> params(in.Number());
     for (harrow_param& param : params) param = {in.Bytes(), in.Bytes()};

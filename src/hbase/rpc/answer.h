@@ -11,7 +11,7 @@
 namespace harrow::hbase {
 
 struct Answer {
-  std::unique_ptr<const std::string> frame;  // The two below point into it.
+  std::unique_ptr<std::string> frame;  // The two below point into it.
   std::string_view message = {};
   std::string_view cells = {};  // In the form Encoding::kCellBlock.
 };

@@ -11,6 +11,7 @@
 
 #include "base/byte_reader.h"
 #include "base/escape.h"
+#include "base/large_vector.h"
 
 namespace harrow::hbase {
 namespace {
@@ -106,6 +107,7 @@ std::string Socket::Receive(size_t size, Deadline deadline) const {
   constexpr size_t kStep = 1 << 20;
   std::string bytes;
   bytes.reserve(std::min(size, 16 * kStep));
+  AdviseHugePages(bytes.data(), bytes.capacity());
   for (size_t done = 0; done < size;) {
     bytes.resize(std::min(size, done + kStep));
     done += Transfer(file_, POLLIN, deadline, [&] {

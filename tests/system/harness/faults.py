@@ -1,4 +1,4 @@
-"""The test's side of tests/java/server/FaultObserver.java."""
+"""The test's side of FaultObserver and ReplyObserver, in tests/java/server."""
 
 from harness import wait_for
 
@@ -9,9 +9,9 @@ class Faults:
         self._armed = set()
         folder.mkdir()
 
-    def create(self, cluster, table, values=None, **layout):
+    def create(self, cluster, table, values=None, observer="FaultObserver", **layout):
         values = {"faults.dir": str(self.folder), **(values or {})}
-        cluster.create(table, values=values, observers=["FaultObserver"], **layout)
+        cluster.create(table, values=values, observers=[observer], **layout)
 
     def arm(self, name):
         self._armed.add(name)

@@ -18,6 +18,7 @@ import harrow.shim.proto.Proto;
 import harrow.shim.read.Access;
 import harrow.shim.read.Request;
 import harrow.shim.write.Deletions;
+import harrow.shim.write.Uploads;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -36,6 +37,7 @@ import org.apache.hadoop.hbase.security.access.Permission;
 /** The service's methods on one region. Each runs on an RPC handler's thread, as the caller. */
 final class Endpoint implements AutoCloseable {
   final Runner runner;
+  final Uploads uploads;
   private final Region region;
   final List<IndexKeeper> keepers = new ArrayList<>();
   private final Map<String, IndexReader> readers = new HashMap<>();
@@ -45,6 +47,7 @@ final class Endpoint implements AutoCloseable {
   Endpoint(RegionCoprocessorEnvironment environment) {
     runner = new Runner(environment);
     region = runner.region;
+    uploads = new Uploads(runner);
     for (Index index : Index.of(region.getTableDescriptor())) {
       keepers.add(new IndexKeeper(runner, index));
       readers.put(index.id, new IndexReader(runner, index));
@@ -110,6 +113,9 @@ final class Endpoint implements AutoCloseable {
   }
 
   Proto.Reply shed(Proto.Shedding shedding) throws IOException {
+    if (uploads.anyRunning()) {
+      throw new Failure(Failure.BUSY, "a bulk load has entries whose cells are still to come");
+    }
     IndexShedder.shed(runner, requireKeeper(shedding.getId()).index, shedding);
     return Proto.Reply.getDefaultInstance();
   }
@@ -158,6 +164,7 @@ final class Endpoint implements AutoCloseable {
     }
     runner.plugins.forEach(plugin -> description.addPlugins(plugin.describe()));
     keepers.forEach(keeper -> description.addIndexes(keeper.index.describe()));
+    description.setNowMs(System.currentTimeMillis());
     return description.setUnfinished(runner.unfinished()).setCells(estimateCells()).build();
   }
 
@@ -196,6 +203,7 @@ final class Endpoint implements AutoCloseable {
   @Override
   public void close() {
     keepers.forEach(IndexKeeper::close);
+    uploads.close();
     runner.close();
   }
 }

@@ -1,5 +1,6 @@
 package harrow.shim;
 
+import harrow.shim.index.EntryPacks;
 import harrow.shim.read.Throttle;
 import harrow.shim.walk.Peers;
 import harrow.shim.worker.WorkerPool;
@@ -18,6 +19,7 @@ public final class Engine {
   public final WorkerPool triggerWorkers;
   public final Peers peers = new Peers();
   public final OtherTables otherTables = new OtherTables();
+  public final EntryPacks entryPacks = new EntryPacks();
   public final Throttle throttle;
   /** Paces short reads apart. They count in `throttle` too, so long reads wait for both. */
   public final Throttle shortThrottle;

@@ -8,6 +8,7 @@ import com.google.protobuf.RpcCallback;
 import com.google.protobuf.RpcController;
 import com.google.protobuf.Service;
 import harrow.shim.hbase.Internals;
+import harrow.shim.index.EntryPacks;
 import harrow.shim.proto.Proto;
 import harrow.shim.walk.HopServer;
 import java.io.IOException;
@@ -91,6 +92,10 @@ final class HarrowService implements Service {
         return endpoint().lookUp((Proto.LookUp) request);
       case "Backfill":
         return endpoint().backfill((Proto.Request) request);
+      case "Upload":
+        return endpoint().uploads.serve((Proto.Uploading) request);
+      case "Enter":
+        return EntryPacks.serve(endpoint().runner, (Proto.EntryPack) request);
       case "Cache":
         return endpoint().cache((Proto.CacheOrder) request);
       case "Describe":

@@ -20,9 +20,10 @@ public final class Metric {
   public static final String CACHE_BYTES = "cacheBytes";
   public static final String CACHE_EVICTIONS = "cacheEvictions";
   public static final String CACHE_REFILLS = "cacheRefills";
-  private static final String[] ALL = {CACHED_ROWS, CACHE_BYTES, CACHE_EVICTIONS, CACHE_REFILLS,
-      HANDOVERS, OVERRULED, CALLS, ROWS, BYTES, FALLBACKS, REFUSALS, RESTARTS, NATIVE_AGGREGATES,
-      STOCK_AGGREGATES};
+  public static final String PACKED_ENTRIES = "packedIndexEntries";
+  private static final String[] ALL = {PACKED_ENTRIES, CACHED_ROWS, CACHE_BYTES, CACHE_EVICTIONS,
+      CACHE_REFILLS, HANDOVERS, OVERRULED, CALLS, ROWS, BYTES, FALLBACKS, REFUSALS, RESTARTS,
+      NATIVE_AGGREGATES, STOCK_AGGREGATES};
 
   private static final AtomicBoolean KEPT = new AtomicBoolean();
 

@@ -173,8 +173,12 @@ public final class Runner implements AutoCloseable {
     }
   }
 
+  public boolean paused() throws IOException {
+    return engine.catalog.paused(environment.getConnection());
+  }
+
   public void checkSwitch() throws IOException {
-    if (engine.catalog.paused(environment.getConnection())) {
+    if (paused()) {
       throw new Failure(
           Failure.PAUSED, "Harrow is paused on this cluster; `harrow resume` ends that");
     }

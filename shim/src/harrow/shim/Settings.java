@@ -24,6 +24,8 @@ public final class Settings {
   public final String sharedDir;
   public final Collection<String> safeObservers;
   public final Collection<String> safeWriteObservers;
+  public final boolean bulkLoads;
+  public final long uploadTimeoutMs;
   final boolean userCode;
 
   public Settings(Configuration conf) {
@@ -41,6 +43,8 @@ public final class Settings {
     safeObservers = new HashSet<>(conf.getTrimmedStringCollection("harrow.safe.observers"));
     safeObservers.add(Access.RIGHTS);
     safeWriteObservers = conf.getTrimmedStringCollection("harrow.safe.write.observers");
+    bulkLoads = conf.getBoolean("harrow.bulk.loads", true);
+    uploadTimeoutMs = conf.getLong("harrow.upload.timeout.ms", 60_000);
     userCode = conf.getBoolean("hbase.coprocessor.user.enabled", true);
   }
 

@@ -232,6 +232,9 @@ final class WriteObserver implements RegionObserver {
   public void preBulkLoadHFile(ObserverContext<RegionCoprocessorEnvironment> context,
       List<Pair<byte[], String>> files) throws IOException {
     guard(() -> {
+      if (Internals.inHarrowCall()) {
+        return; // An upload has written its entries, and is refused beside a trigger.
+      }
       if (!Internals.loadIsReplicated()) {
         refuseLoad(files);
         return;

@@ -49,11 +49,12 @@ import org.apache.hadoop.hbase.security.access.Permission;
 import org.apache.hadoop.hbase.security.visibility.VisibilityLabelServiceManager;
 import org.apache.hadoop.hbase.security.visibility.VisibilityUtils;
 import org.apache.hadoop.hbase.shaded.protobuf.generated.ClientProtos.BulkLoadHFileRequest;
+import org.apache.hadoop.hbase.shaded.protobuf.generated.ClientProtos.CoprocessorServiceRequest;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.hbase.util.HashedBytes;
 
 /**
- * This class, Stores, PinnedFile and WriteLimits hold every use of HBase's private classes, which
+ * This package holds every use of HBase's private classes, which
  * any release may change. A change shows as a LinkageError, and callers then take a slower path.
  */
 public final class Internals {
@@ -246,6 +247,16 @@ public final class Internals {
     Object call = RpcServer.getCurrentCall().map(RpcCall::getParam).orElse(null);
     return call instanceof BulkLoadHFileRequest
         && ((BulkLoadHFileRequest) call).getClusterIdsCount() > 0 && callerIsServer();
+  }
+
+  /** Whether the current call is one of HarrowService's. */
+  public static boolean inHarrowCall() {
+    Object call = RpcServer.getCurrentCall().map(RpcCall::getParam).orElse(null);
+    return call instanceof CoprocessorServiceRequest
+        && ((CoprocessorServiceRequest) call)
+               .getCall()
+               .getServiceName()
+               .equals("harrow.pb.HarrowService");
   }
 
   /** The caller's share of the read quotas. */

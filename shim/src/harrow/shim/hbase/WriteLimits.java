@@ -15,6 +15,7 @@ import org.apache.hadoop.hbase.quotas.RegionServerRpcQuotaManager;
 import org.apache.hadoop.hbase.quotas.RegionServerSpaceQuotaManager;
 import org.apache.hadoop.hbase.regionserver.FlushRequester;
 import org.apache.hadoop.hbase.regionserver.HRegion;
+import org.apache.hadoop.hbase.regionserver.Region;
 import org.apache.hadoop.hbase.regionserver.RegionServerServices;
 
 /**
@@ -23,34 +24,46 @@ import org.apache.hadoop.hbase.regionserver.RegionServerServices;
  */
 public final class WriteLimits {
   private final RegionCoprocessorEnvironment environment;
+  private final Region region;
   private final RegionServerServices server;
 
   public WriteLimits(RegionCoprocessorEnvironment environment) {
+    this(environment, environment.getRegion());
+  }
+
+  /** For another region of the same server. */
+  public WriteLimits(RegionCoprocessorEnvironment environment, Region region) {
     this.environment = environment;
+    this.region = region;
     server = (RegionServerServices) environment.getOnlineRegions();
+  }
+
+  public long maxCellBytes() {
+    long limit = environment.getConfiguration().getLong(
+        HRegion.HBASE_MAX_CELL_SIZE_KEY, HRegion.DEFAULT_MAX_CELL_SIZE);
+    return limit > 0 ? limit : Long.MAX_VALUE;
   }
 
   /** Throws if a cell is too large, or the table has passed its quota of space. */
   public void check(Mutation mutation) throws IOException {
-    long limit = environment.getConfiguration().getLong(
-        HRegion.HBASE_MAX_CELL_SIZE_KEY, HRegion.DEFAULT_MAX_CELL_SIZE);
+    long limit = maxCellBytes();
     for (List<Cell> cells : mutation.getFamilyCellMap().values()) {
       for (Cell cell : cells) {
-        if (limit > 0 && PrivateCellUtil.estimatedSerializedSizeOf(cell) > limit) {
+        if (PrivateCellUtil.estimatedSerializedSizeOf(cell) > limit) {
           throw new DoNotRetryIOException("a cell passes " + HRegion.HBASE_MAX_CELL_SIZE_KEY);
         }
       }
     }
     RegionServerSpaceQuotaManager space = server.getRegionServerSpaceQuotaManager();
     if (space != null) {
-      space.getActiveEnforcements().getPolicyEnforcement(environment.getRegion()).check(mutation);
+      space.getActiveEnforcements().getPolicyEnforcement(region).check(mutation);
     }
   }
 
   /** Takes it from the caller's quota, or throws RpcThrottlingException. */
   public void charge(Mutation mutation) throws IOException {
     OperationQuota quota = (OperationQuota) call(server.getRegionServerRpcQuotaManager(),
-        CHECK_QUOTA, environment.getRegion(), OperationQuota.OperationType.MUTATE);
+        CHECK_QUOTA, region, OperationQuota.OperationType.MUTATE);
     quota.addMutation(mutation);
     quota.close();
   }

@@ -65,7 +65,7 @@ final class Coverage {
   static Map<String, Coverage> read(Table entries, KeyRange only) throws IOException {
     Get get = new Get(ROW).setPriority(OtherTables.priority());
     if (only != null) {
-      get.addColumn(Index.ENTRY_FAMILY, qualifierOf(only));
+      get.addColumn(Entry.FAMILY, qualifierOf(only));
     }
     Map<String, Coverage> all = new HashMap<>();
     for (Cell cell : Optional.ofNullable(entries.get(get).rawCells()).orElse(new Cell[0])) {
@@ -89,7 +89,7 @@ final class Coverage {
                                             .setDataEpoch(dataEpoch)
                                             .setIndexEpoch(indexEpoch);
     entries.put(new Put(ROW)
-                    .addColumn(Index.ENTRY_FAMILY, qualifierOf(range), value.build().toByteArray())
+                    .addColumn(Entry.FAMILY, qualifierOf(range), value.build().toByteArray())
                     .setPriority(OtherTables.priority()));
   }
 

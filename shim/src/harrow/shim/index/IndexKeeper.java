@@ -154,7 +154,7 @@ public final class IndexKeeper implements AutoCloseable {
         if (next != null) {
           runner.checkSwitch();
           IndexWriter.BackfillPage page =
-              new IndexWriter(runner, index).backfill(new KeyRange(next, range.stop), after, 0);
+              new IndexWriter(runner, index).catchUp(new KeyRange(next, range.stop), after);
           next = Arrays.equals(page.stop, range.stop) ? null : page.stop;
           if (next != null) {
             proceed(runner.engine.throttle.nanosToWaitAfter(page.bytes));

@@ -132,7 +132,7 @@ public final class IndexReader {
     try (ResultScanner results = entries.getScanner(scan)) {
       for (Result result; (result = results.next()) != null;) {
         for (Cell entry : result.rawCells()) {
-          byte[] row = Index.rowOf(CellUtil.cloneRow(entry), CellUtil.cloneQualifier(entry));
+          byte[] row = Entry.rowOf(CellUtil.cloneRow(entry), CellUtil.cloneQualifier(entry));
           rows.add(row);
           bytes += row.length;
           if (++count > limit || bytes > MAX_BYTES) {
@@ -163,9 +163,8 @@ public final class IndexReader {
                      .setPriority(priority));
       }
       for (Result row : data.get(gets)) {
-        byte[] key = row.isEmpty()
-            ? null
-            : Index.entry(Index.head(row.rawCells()[0]), row.getRow()).getRow();
+        byte[] key =
+            row.isEmpty() ? null : new Entry(Entry.headOf(row.rawCells()[0]), row.getRow()).key;
         if (key != null && wanted.floorKey(key) != null
             && wanted.floorEntry(key).getValue().contains(key)) {
           out.writeBytesNoTag(copyFrom(row.getRow()));

@@ -31,14 +31,14 @@ public final class IndexShedder {
           || entry.getTimestamp() == Long.MAX_VALUE) {
         throw Failure.malformed();
       }
-      byte[] row = Index.rowOf(key, qualifier);
+      byte[] row = Entry.rowOf(key, qualifier);
       if (!region.getRegionInfo().containsRow(row)) {
         throw Failure.malformed();
       }
       // An entry is written before its cell, under the row's lock. So this waits for that cell.
       region.getRowLock(row, false).release();
       if (!isNeeded(region, index, row, key)) {
-        markers.add(new Delete(key).addColumn(Index.ENTRY_FAMILY, qualifier, entry.getTimestamp()));
+        markers.add(new Delete(key).addColumn(Entry.FAMILY, qualifier, entry.getTimestamp()));
       }
     }
     runner.engine.otherTables.write(runner, index.entries, markers, false);
@@ -50,8 +50,8 @@ public final class IndexShedder {
     boolean[] needed = {false};
     Stores.forEachStored(region, index.family, row, Coverage.NOTHING, cell -> {
       boolean inRow = CellUtil.matchingRows(cell, row);
-      needed[0] = inRow && index.covers(cell)
-          && Arrays.equals(key, Index.entry(Index.head(cell), row).getRow());
+      needed[0] =
+          inRow && index.covers(cell) && Arrays.equals(key, new Entry(Entry.headOf(cell), row).key);
       return inRow && !needed[0];
     });
     return needed[0];

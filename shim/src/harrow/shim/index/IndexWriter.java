@@ -12,16 +12,17 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.client.Mutation;
 import org.apache.hadoop.hbase.client.Put;
-import org.apache.hadoop.hbase.util.Bytes;
 
 /** Writes an index's entries: for a batch of writes, before its cells; or for stored cells. */
 public final class IndexWriter {
   private static final long PAGE_ENTRIES = 50_000;
   private static final long PAGE_BYTES = 32 << 20;
+  private static final long FILE_PAGE_NANOS = TimeUnit.SECONDS.toNanos(3);
 
   private final Runner runner;
   private final Index index;
@@ -32,38 +33,53 @@ public final class IndexWriter {
   }
 
   public void writeFor(List<Mutation> batch, boolean nested) throws IOException {
-    List<Put> entries = new ArrayList<>();
+    List<Entry> entries = new ArrayList<>();
     for (Mutation mutation : batch) {
       for (Cell cell : Change.cellsOf(mutation, index.family)) {
         if (index.covers(cell)) {
-          entries.add(Index.entry(Index.head(cell), mutation.getRow()));
+          entries.add(new Entry(Entry.headOf(cell), mutation.getRow()));
         }
       }
     }
+    List<Put> puts = new ArrayList<>();
+    runner.engine.entryPacks.write(runner, index, entries, nested)
+        .forEach(it -> puts.add(it.toPut()));
     // If its table is gone, the index answers no look-up, so it can mislead nobody.
-    runner.engine.otherTables.write(runner, index.entries, entries, nested);
+    runner.engine.otherTables.write(runner, index.entries, puts, nested);
   }
 
   /** Writes the entries of one page of a build. */
   public Proto.Reply backfill(Request request) throws IOException {
     KeyRange range = request.ranges.get(0);
-    BackfillPage page = backfill(range, Coverage.NOTHING, request.message.getPageRows());
+    BackfillPage page = write(
+        new BackfillPage(range, Coverage.NOTHING, request.message.getPageRows(), takesFiles()));
     return Proto.Reply.newBuilder()
         .setCovered(new KeyRange(range.start, page.stop).toProto())
         .setRowsRead(page.rows)
-        .setEntries(Proto.Reply.Entries.newBuilder().setCount(page.entries.size()))
+        .setEntries(
+            Proto.Reply.Entries.newBuilder().setCount(page.count).setInFile(page.entries.anyFile()))
         .build();
+  }
+
+  // The index's table is encrypted if the family is.
+  private boolean takesFiles() {
+    return runner.settings.bulkLoads
+        && runner.region.getTableDescriptor().getColumnFamily(index.family).getEncryptionType()
+        == null;
   }
 
   /**
    * Writes the entries of one page of the cells after a sequence id. Hidden cells count too: a time
    * range, a delete or a change of the family's settings can bring one into view.
    */
-  BackfillPage backfill(KeyRange range, long after, long maxRows) throws IOException {
-    BackfillPage page = new BackfillPage(range, after, maxRows);
-    Stores.forEachStored(runner.region, index.family, range.start, after, page::take);
-    page.entries.sort((a, b) -> Bytes.compareTo(a.getRow(), b.getRow()));
-    if (!runner.engine.otherTables.write(runner, index.entries, page.entries, false)) {
+  BackfillPage catchUp(KeyRange range, long after) throws IOException {
+    return write(new BackfillPage(range, after, 0, false));
+  }
+
+  private BackfillPage write(BackfillPage page) throws IOException {
+    Stores.forEachStored(runner.region, index.family, page.range.start, page.after, page::take);
+    page.count = page.entries.size();
+    if (!page.entries.write(page.forFile)) {
       throw new Failure(Failure.INVALID, "the table " + index.entries + " has been dropped");
     }
     return page;
@@ -76,16 +92,27 @@ public final class IndexWriter {
     private final KeyRange range;
     private final long after;
     private final long maxRows;
-    private final List<Put> entries = new ArrayList<>();
+    private final boolean forFile;
+    private final long startNanos = System.nanoTime();
+    private final EntryFiles entries = new EntryFiles(runner, index);
+    private long count;
     private long rows;
     private byte[] row = new byte[0];
     private byte[] head;
 
-    private BackfillPage(KeyRange range, long after, long maxRows) {
+    private BackfillPage(KeyRange range, long after, long maxRows, boolean forFile) {
       this.range = range;
+      this.forFile = forFile;
       this.after = after;
       this.maxRows = maxRows;
       stop = range.stop;
+    }
+
+    // Puts must end within the call. Files are quicker, and the fewer there are the better.
+    private boolean full() {
+      return forFile
+          ? entries.full() || (rows % 256 == 0 && System.nanoTime() - startNanos > FILE_PAGE_NANOS)
+          : bytes >= PAGE_BYTES || entries.size() >= PAGE_ENTRIES;
     }
 
     private boolean take(Cell cell) {
@@ -95,8 +122,7 @@ public final class IndexWriter {
         if (range.endsBy(row)) {
           return false;
         }
-        if (rows > 0
-            && (rows == maxRows || bytes >= PAGE_BYTES || entries.size() >= PAGE_ENTRIES)) {
+        if (rows > 0 && (rows == maxRows || full())) {
           stop = row;
           return false;
         }
@@ -105,9 +131,9 @@ public final class IndexWriter {
       bytes += cell.getSerializedSize();
       long sequence = Internals.sequenceOf(cell); // A compaction may have set it to 0.
       if ((sequence <= 0 || sequence > after) && index.covers(cell)
-          && !Arrays.equals(head, Index.head(cell))) {
-        head = Index.head(cell);
-        entries.add(Index.entry(head, row));
+          && !Arrays.equals(head, Entry.headOf(cell))) {
+        head = Entry.headOf(cell);
+        entries.add(new Entry(head, row));
       }
       return true;
     }

@@ -87,17 +87,19 @@ public final class Access {
     return checked;
   }
 
-  /** Throws unless the caller has that right on the whole table, or the server checks no rights. */
+  /** Whether the caller has that right on the whole table, or the server checks no rights. */
+  public static boolean has(Region region, Permission.Action action) {
+    return !region.getReadOnlyConfiguration().getBoolean("hbase.security.authorization", false)
+        || Internals.coprocessors(region).stream().allMatch(it
+            -> !it.getClass().getName().equals(RIGHTS)
+                || Internals.mayDo(it, region.getRegionInfo().getTable(), action));
+  }
+
   public static void require(Region region, Permission.Action action) throws Failure {
-    TableName table = region.getRegionInfo().getTable();
-    boolean enforced =
-        region.getReadOnlyConfiguration().getBoolean("hbase.security.authorization", false);
-    for (RegionCoprocessor coprocessor : Internals.coprocessors(region)) {
-      if (enforced && coprocessor.getClass().getName().equals(RIGHTS)
-          && !Internals.mayDo(coprocessor, table, action)) {
-        throw new Failure(Failure.DENIED,
-            "user " + Internals.callerName() + " lacks the right " + action + " on table " + table);
-      }
+    if (!has(region, action)) {
+      throw new Failure(Failure.DENIED,
+          "user " + Internals.callerName() + " lacks the right " + action + " on table "
+              + region.getRegionInfo().getTable());
     }
   }
 

@@ -58,9 +58,8 @@ public final class Request {
 
   /** The hash of the plugin that it runs, or empty. */
   public String plugin() {
-    return (message.hasMethod() ? message.getMethod() : message.getHandler())
-        .getHash()
-        .toStringUtf8();
+    Proto.Task task = message.hasMethod() ? message.getMethod() : message.getHandler();
+    return (task.hasHash() ? task.getHash() : message.getQuery().getPlugin()).toStringUtf8();
   }
 
   // They are a oneof, which protobuf 2.5 does not know. The worker would keep only the last.

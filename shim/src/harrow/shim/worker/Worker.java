@@ -179,7 +179,11 @@ public final class Worker {
       throw new IOException("the reply is too large");
     }
     byte[] payload = new byte[(int) size];
-    in.readFully(payload);
+    // The JDK takes native memory as large as each read, and fresh memory is slow.
+    final int step = 64 << 10;
+    for (int at = 0; at < payload.length; at += step) {
+      in.readFully(payload, at, Math.min(step, payload.length - at));
+    }
     return payload;
   }
 
