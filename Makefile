@@ -16,13 +16,13 @@ COPY_JARS = mvn -B -q -f $< org.apache.maven.plugins:maven-dependency-plugin:3.6
   -DincludeScope=runtime -DexcludeArtifactIds=slf4j-log4j12,log4j -DoutputDirectory="$(CURDIR)/$(@D)"
 PYTEST = build/venv/bin/pytest -q
 # In short tests, the JVM's optimising compiler would take half of the servers' time.
-test test-sanitized test-deployments test-versions phoenix: export SERVER_OPTIONS ?= -Xmx1g -XX:TieredStopAtLevel=1
+test slow test-sanitized test-deployments test-versions phoenix: export SERVER_OPTIONS ?= -Xmx1g -XX:TieredStopAtLevel=1
 
 SHELL := /bin/bash
 .DELETE_ON_ERROR:
 .NOTPARALLEL:
 .PHONY: all native duckdb python install package demo cluster cluster-stop test test-tools test-full test-sanitized \
-        test-deployments test-versions fetched clients phoenix differential oracle chaos fuzz bench lint format clean
+        test-deployments test-versions slow fetched clients phoenix differential oracle chaos fuzz bench lint format clean
 
 all: native duckdb build/harrow-shim.jar
 
@@ -149,7 +149,7 @@ test: test-tools
 	build/bin/unit_tests --gtest_brief=1
 	$(PYTEST) -m "not long"
 
-test-full: test test-sanitized test-deployments test-versions fetched clients phoenix differential oracle chaos fuzz
+test-full: test slow test-sanitized test-deployments test-versions fetched clients phoenix differential oracle chaos fuzz
 
 test-sanitized: test-tools
 	cmake --preset debug
@@ -170,7 +170,7 @@ test-versions: test-tools $(patsubst %,build/%/complete,hbase/2.5.13 hbase/2.4.1
 differential chaos: export HDFS ?= 1
 phoenix: build/phoenix/complete
 clients: build/jdbc/complete
-fetched clients phoenix differential oracle chaos: test-tools
+slow fetched clients phoenix differential oracle chaos: test-tools
 	$(PYTEST) -s -m $@
 
 fuzz: test-tools

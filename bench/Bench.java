@@ -46,11 +46,8 @@ public final class Bench {
       case "graph" -> new WalkBench(rig).run();
       case "bulk_load" -> new LoadBench(rig).run();
       case "index_build" -> LookUpBench.timeBuilds(rig);
-      case "index_writes" -> {
-        try (PhoenixPeer phoenix = new PhoenixPeer()) {
-          new WriteBench(rig, phoenix).run(new ChunkTable(rig.rows()).splits(), rig.rounds());
-        }
-      }
+      case "index_writes" -> new WriteBench(rig).runHarrow();
+      case "phoenix_writes" -> new WriteBench(rig).runPhoenix();
       case "index" -> {
         try (PhoenixPeer phoenix = new PhoenixPeer()) {
           new LookUpBench(rig, phoenix, new ChunkTable(rig.rows())).run();

@@ -5,7 +5,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
-import java.util.stream.Stream;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptorBuilder;
 import org.apache.hadoop.hbase.client.Connection;
@@ -27,38 +26,19 @@ final class WriteBench {
 
   private final Connection connection;
   private final Rig rig;
-  private final PhoenixPeer phoenix;
+  private final byte[][] splits;
 
-  WriteBench(Rig rig, PhoenixPeer phoenix) {
+  private interface Writer {
+    double secondsFor(String table, List<List<String>> rows) throws Exception;
+  }
+
+  WriteBench(Rig rig) {
     connection = rig.connection();
     this.rig = rig;
-    this.phoenix = phoenix;
+    splits = new ChunkTable(rig.rows()).splits();
   }
 
-  void run(byte[][] splits, int rounds) throws Exception {
-    create(splits);
-    Map<String, List<Double>> rates = new LinkedHashMap<>();
-    for (int round = -WARM_UP_ROUNDS; round < rounds; round++) {
-      List<List<String>> rows = rows(new SplittableRandom(round));
-      for (String name : Stream.concat(TABLES.stream(), PHOENIX_TABLES.stream()).toList()) {
-        double seconds = TABLES.contains(name) ? put(name, rows) : upsert(name, rows);
-        if (round >= 0) {
-          rates.computeIfAbsent(name, key -> new ArrayList<>()).add(ROWS / seconds);
-        }
-      }
-    }
-    check((WARM_UP_ROUNDS + rounds) * ROWS);
-    report(TABLES, rates);
-    report(PHOENIX_TABLES, rates);
-    for (String name : TABLES) {
-      rig.harrow("drop", name, "--yes");
-    }
-    for (String name : PHOENIX_TABLES) {
-      phoenix.drop(name);
-    }
-  }
-
-  private void create(byte[][] splits) throws Exception {
+  void runHarrow() throws Exception {
     for (String name : TABLES) {
       connection.getAdmin().createTable(
           TableDescriptorBuilder.newBuilder(TableName.valueOf(name))
@@ -71,10 +51,42 @@ final class WriteBench {
     }
     rig.harrow("index", "create", "indexed", "info:name");
     rig.harrow("plugin", "add", "checked", "build/examples/validate_size.so");
-    for (String name : PHOENIX_TABLES) {
-      phoenix.create(name, PhoenixPeer.CHUNK_COLUMNS, "", splits);
+    check(race(TABLES, this::put));
+    for (String name : TABLES) {
+      rig.harrow("drop", name, "--yes");
     }
-    phoenix.index("phoenix_indexed");
+  }
+
+  void runPhoenix() throws Exception {
+    try (PhoenixPeer phoenix = new PhoenixPeer()) {
+      for (String name : PHOENIX_TABLES) {
+        phoenix.create(name, PhoenixPeer.CHUNK_COLUMNS, "", splits);
+      }
+      phoenix.index("phoenix_indexed");
+      int rows = race(PHOENIX_TABLES, (name, batch) -> upsert(phoenix, name, batch));
+      if (!phoenix.query("SELECT count(*) FROM phoenix_indexed_by_name").equals(rows + "\n")) {
+        throw new IOException("an index does not match its table");
+      }
+      for (String name : PHOENIX_TABLES) {
+        phoenix.drop(name);
+      }
+    }
+  }
+
+  /** Returns how many rows each table has. */
+  private int race(List<String> names, Writer writer) throws Exception {
+    Map<String, List<Double>> rates = new LinkedHashMap<>();
+    for (int round = -WARM_UP_ROUNDS; round < rig.rounds(); round++) {
+      List<List<String>> rows = rows(new SplittableRandom(round));
+      for (String name : names) {
+        double seconds = writer.secondsFor(name, rows);
+        if (round >= 0) {
+          rates.computeIfAbsent(name, key -> new ArrayList<>()).add(ROWS / seconds);
+        }
+      }
+    }
+    report(names, rates);
+    return (WARM_UP_ROUNDS + rig.rounds()) * ROWS;
   }
 
   /** Each is a key, then the columns. */
@@ -108,7 +120,8 @@ final class WriteBench {
     return Race.secondsSince(start);
   }
 
-  private double upsert(String name, List<List<String>> rows) throws Exception {
+  private static double upsert(PhoenixPeer phoenix, String name, List<List<String>> rows)
+      throws Exception {
     long start = System.nanoTime();
     for (int from = 0; from < ROWS; from += BATCH_ROWS) {
       phoenix.upsert(name, rows.subList(from, from + BATCH_ROWS));
@@ -118,8 +131,7 @@ final class WriteBench {
 
   private void check(int rows) throws Exception {
     if (!rig.harrow("index", "verify", "indexed", "info:name", "--format=csv")
-             .contains(rows + ",0,0")
-        || !phoenix.query("SELECT count(*) FROM phoenix_indexed_by_name").equals(rows + "\n")) {
+             .contains(rows + ",0,0")) {
       throw new IOException("an index does not match its table");
     }
     try (Table table = connection.getTable(TableName.valueOf("checked"))) {

@@ -5,7 +5,7 @@ set -euo pipefail
 
 cd "$(dirname "$0")/.."
 dir=$PWD/build/bench-cluster
-wanted=${LAYOUTS:-kernels load embedded plain short_reads column_store clients fast_diff many_groups snappy_uncached rewritten layered shapes overfull fixed_cost sums wide tpch tenfold regions longs bulk_load index_build index index_writes graph groups}
+wanted=${LAYOUTS:-kernels load embedded plain short_reads column_store clients fast_diff many_groups snappy_uncached rewritten layered shapes overfull fixed_cost sums wide tpch tenfold regions longs bulk_load index_build index index_writes phoenix_writes graph groups}
 layouts=()
 for layout in $wanted; do
   case $layout in

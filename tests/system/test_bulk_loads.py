@@ -177,6 +177,7 @@ def test_edges_copies_and_inserts(hbase, stock, store, table):
 
 
 @pytest.mark.long
+@pytest.mark.slow
 def test_a_new_table_is_split_to_fit(hbase, stock, table):
     hbase.harrow("load", table, "-", "--key=k", input=large_csv(10 * ROWS))
     assert len(stock.regions(table)) == 3
