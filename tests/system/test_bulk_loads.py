@@ -4,7 +4,7 @@ import pytest
 
 from harness import wait_for
 from harness.bulk import AS_FILES, PADDING, ROWS, assert_loaded, large_csv, load
-from harness.command import Harrow, finish
+from harness.command import finish
 from harness.indexes import index_tables, look_up, verify
 from harness.plugins import EXAMPLES
 from harness.stock import put
@@ -13,7 +13,7 @@ from harness.stock import put
 def loaded_files(hbase, table, family="d"):
     namespace, _, name = table.rpartition(":")
     files = hbase.dir.glob(f"hbase/data/{namespace or 'default'}/{name}/*/{family}/*")
-    return [it for it in files if b"BULKLOAD_TIMESTAMP" in it.read_bytes()]
+    return [it for it in files if "_SeqId_" in it.name]
 
 
 def unfinished_files(hbase, table):
@@ -62,7 +62,9 @@ def test_files_leave_what_puts_do(hbase, stock, table, on_disk):
     files = loaded_files(hbase, table)
     assert (len(files), loaded_files(hbase, by_puts), unfinished_files(hbase, table)) == (3, [], [])
     for content in (it.read_bytes() for it in files):
-        assert b"FAST_DIFF" in content and b"ROWCOL" in content and PADDING.encode() not in content
+        # Encoded blocks, a Bloom filter, and compression.
+        assert (b"DATABLKE" in content, b"BLMFBLK2" in content) == (True, True)
+        assert content.count(PADDING.encode()) == 0
 
 
 def test_a_small_load_goes_as_puts_with_no_word(hbase, table, on_disk):
@@ -90,13 +92,17 @@ def test_a_trigger_sees_every_row(hbase, table):
     hbase.harrow("plugin", "add", table, EXAMPLES / "validate_size.so")
     text = large_csv().replace("k,v", "k,chunksize").replace("r000007,7,", "r000007,-7,")
     said = hbase.harrow.error("load", table, "-", "--key=k", input=text)
-    assert "because the table has a trigger" in said and "rejected row 'r000007'" in said
+    assert "because the table has a trigger" in said
+    assert "rejected row 'r000007'" in said
     assert hbase.harrow.sql(f"SELECT count(*) FROM {table}") == [(ROWS - 1,)]
 
 
 def test_the_callers_rights_decide(hbase, stock, table):
     hbase.create(table)
     load(hbase.harrow, table)
+    for user, rights in (("reader", []), ("writer", ["WRITE"]), ("maker", ["CREATE"])):
+        stock.grant(table, name=user, list=["READ", *rights])
+        wait_for(lambda user=user: stock.succeeds("get", table, row="r000001", user=user))
     insert = f"INSERT INTO {table} SELECT k, v + 1, pad FROM {table}"
     for user in ("reader", "maker"):
         assert "permissions" in hbase.harrow.given("--user", user).error("sql", insert)
@@ -165,9 +171,7 @@ def test_edges_copies_and_inserts(hbase, stock, store, table):
 
     copied, inserted = f"{table}_copy", f"{table}_inserted"
     load(store, copied)
-    hbase.create(copied)
-    copy = Harrow()("copy", copied, "--from", store.options[1], "--to", harrow.options[1])
-    assert AS_FILES in copy.err
+    assert AS_FILES in store("copy", copied, "--to", harrow.options[1]).err
     assert stock.scan(copied) == store.scan(copied)
 
     hbase.create(inserted)

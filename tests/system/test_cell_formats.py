@@ -103,7 +103,8 @@ def test_protobuf(host, table, protoc, tmp_path):
 
     host.harrow("put", table, "bad", "d:o", "\\x0A\\x05")
     said = host.harrow.error("sql", select)
-    assert "'bad'" in said and "protobuf message" in said
+    assert "'bad'" in said
+    assert "protobuf message" in said
 
 
 def test_avro(host, table, tmp_path):

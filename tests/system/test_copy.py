@@ -24,7 +24,7 @@ def test_a_table_is_copied_with_all_that_it_has(store, hbase, stock, table):
     assert f"copied 9000 rows into {table}" in copy.err
     assert stock.scan(table) == store.scan("t")
     assert [it["start"] for it in stock.regions(table)] == ["", "5"]
-    for sql in ("SELECT * FROM versions({})", "SELECT max(id), sum(n) FROM {}"):
+    for sql in ("SELECT * FROM versions({})", "SELECT max(d:id), sum(n) FROM {}"):
         assert hbase.harrow.sql(sql.format(table)) == store.sql(sql.format("t"))
     for command in (("plugin", "list"), ("trigger", "list")):
         assert sorted(hbase.harrow.rows(*command, table)) == sorted(store.rows(*command, "t"))

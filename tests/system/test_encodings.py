@@ -23,6 +23,8 @@ ORDERED = {
 }
 
 
+@pytest.mark.long
+@pytest.mark.slow
 @pytest.mark.parametrize("order", ["ASC", "DESC"])
 def test_ordered_bytes(hbase, stock, table, order):
     def encode(form, values):

@@ -13,6 +13,8 @@ from harness.indexes import assert_exact, choice, index_tables, look_up, states,
 from harness.stock import StockError, put
 
 
+@pytest.mark.long
+@pytest.mark.slow
 def test_look_ups_stay_exact_under_stock_writers(hbase, stock, table):
     """The servers have two handlers each, and all hold rows that are being written."""
     rng = random.Random(int(os.environ.get("SEED", 1)))

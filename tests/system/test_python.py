@@ -179,6 +179,7 @@ def test_the_db_api(host, db, table):
             db.sql(sql)
 
 
+@pytest.mark.filterwarnings("ignore:rows were scanned")
 def test_statements_that_write_run_once(db, table):
     made = db.sql(f"CREATE TABLE {table} KEY (k) AS SELECT 1 AS k, 10 AS n")
     with db.cursor() as cursor:

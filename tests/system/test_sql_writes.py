@@ -166,7 +166,8 @@ def test_triggers_and_indexes_see_the_rows(host, table):
     insert = f"INSERT INTO {table} (rowkey, d:chunksize) VALUES ('a', 1), ('b', -1), ('c', 3)"
     assert "rejected row 'b'" in host.harrow.error("sql", insert)
     said = host.harrow.error("sql", f"UPDATE {table} SET d:chunksize = d:chunksize - 2", "--yes")
-    assert "triggers rejected 1 row" in said and "1 of 2 rows changed" in said
+    assert "triggers rejected 1 row" in said
+    assert "1 of 2 rows changed" in said
     found = look_up(host.harrow, f"SELECT rowkey FROM {table} WHERE d:chunksize = '1'")
     assert found == [("a",), ("c",)]
 

@@ -85,7 +85,8 @@ def test_a_write_after_the_read_is_a_conflict(counters, stock, faults, table, tm
     faults.release()
     outcome = finish(process)
     assert outcome.status == 1
-    assert "13 rows had a conflict" in outcome.err and f"{ROWS - 13} of {ROWS}" in outcome.err
+    assert "13 rows had a conflict" in outcome.err
+    assert f"{ROWS - 13} of {ROWS}" in outcome.err
     [listed] = tmp_path.glob("*.conflicts")
     assert listed.read_text().split() == KEYS[-13:]
     expected = dict.fromkeys(KEYS[:-13], "2") | dict.fromkeys(KEYS[-13:-4], "1") | late

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from harness import wait_for
 from harness.cluster import FAST
 from harness.command import finish
@@ -45,6 +47,8 @@ def test_where_no_server_may_wait_the_client_walks(hbase, table):
     assert (outcome.rows, outcome.paths) == ([("b", 1), ("c", 2)], {"client"})
 
 
+@pytest.mark.long
+@pytest.mark.slow
 def test_hops_follow_splits_moves_and_a_dead_server(hbase, stock, table):
     spread(hbase, table, ["ab", ("a", "bz"), "bc", ("bz", "d")])
     two_hops = ["a", "--hops=2", "--find=exactly"]

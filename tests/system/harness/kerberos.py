@@ -11,7 +11,7 @@ SERVERS = "hbase/_HOST@HARROW.TEST"
 # The first is the one who runs the cluster. The rest are all who appear in a test.
 USERS = (
     "hbase/localhost analyst cell chaos column family narrow nobody one_cell one_column "
-    "other_column partial reader sees_g steward stranger table thrifty walker"
+    "maker other_column partial reader sees_g steward stranger table thrifty walker writer"
 )
 CONFIGURATION = """
 [libdefaults]

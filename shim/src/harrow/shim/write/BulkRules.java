@@ -35,6 +35,9 @@ public final class BulkRules {
     refuseIf(!Access.has(region, Permission.Action.CREATE)
             && !Access.has(region, Permission.Action.ADMIN),
         "a bulk load takes the right C (CREATE) or A (ADMIN)");
+    // HBase would load the files all the same, but the size of a write must not decide who may.
+    refuseIf(!Access.has(region, Permission.Action.WRITE),
+        "a bulk load takes the right W (WRITE) on the whole table");
   }
 
   public static void checkObservers(Region region) throws Failure {
