@@ -259,8 +259,9 @@ std::optional<std::string> FindPhoenixObstacle(TableReader& cluster, const std::
       return "it has Phoenix's transactions";
     }
   }
-  if (!rows.empty() && HasViewIndexes(cluster, table))
+  if (!rows.empty() && HasViewIndexes(cluster, table)) {
     return "its views may have Phoenix's indexes";
+  }
   return {};
 }
 

@@ -20,8 +20,9 @@ std::vector<const pb::Schema::Field*> FindKeyFields(Table& table, const ReadOpti
     const std::vector<std::string> parts = absl::StrSplit(row, '\0');
     matches.resize(std::max(matches.size(), parts.size()));
     for (size_t i = 0; i < parts.size(); ++i) {
-      if (parts[i] == cell.value)
+      if (parts[i] == cell.value) {
         ++matches[i][{std::string(cell.family), std::string(cell.qualifier)}];
+      }
     }
   });
   std::vector<const pb::Schema::Field*> fields;

@@ -87,8 +87,9 @@ std::unique_ptr<ResultStream> RunStatement(Cluster& cluster, const sql::Statemen
                                            const ReadOptions& options, Stats& stats) {
   const Allowance allowance(options.deadline, options.memory_bytes);
   const sql::Verb verb = statement.verb;
-  if (options.dry_run && verb == sql::Verb::kDeclare)
+  if (options.dry_run && verb == sql::Verb::kDeclare) {
     Fail(Code::kUsage, "--dry-run is for statements that change rows");
+  }
   if (options.read_only && (verb == sql::Verb::kDelete || verb == sql::Verb::kDeclare)) {
     Fail(Code::kDenied, "the connection is read-only");
   }

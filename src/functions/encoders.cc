@@ -34,8 +34,9 @@ std::string PhoenixDecimalBytes(const Decimal& number) {
   const CentimalDigits it(number);
   const int first = 0x80 | (it.exponent + 64);
   std::string bytes(1, static_cast<char>(it.negative ? ~first : first));
-  for (const char digit : it.digits)
+  for (const char digit : it.digits) {
     bytes += static_cast<char>(it.negative ? 101 - digit : digit + 1);
+  }
   if (it.negative && it.digits.size() < kDigitsWithNoEnd) bytes += char{102};
   return bytes;
 }

@@ -18,10 +18,9 @@ AddedFunctions& AllAdded() {
 
 }  // namespace
 
-void AddOfPlugin(Function function) {
-  const std::string name = function.name;
+void AddOfPlugin(const Function& function) {
   const std::lock_guard lock(AllAdded().mutex);
-  AllAdded().by_name.try_emplace(name, std::move(function));
+  AllAdded().by_name.try_emplace(function.name, function);
 }
 
 const Function* FindOfPlugin(std::string_view name) {

@@ -19,7 +19,7 @@ inline std::string FoldOf(std::string_view name) { return "fold@" + std::string(
 inline std::string FinishOf(std::string_view name) { return "finish@" + std::string(name); }
 
 // These two are safe from several threads. A function stays for good, and the first of a name wins.
-void AddOfPlugin(Function function);
+void AddOfPlugin(const Function& function);
 const Function* FindOfPlugin(std::string_view name);
 
 inline bool IsAggregateOfPlugin(std::string_view name) {

@@ -14,8 +14,9 @@ struct SchemaField {
 
   Maybe<Text> operator()(Call& call, Text cell, Text wanted) {
     if (wanted != compiled) {
-      if (!path.ParseFromString(std::string(wanted)))
+      if (!path.ParseFromString(std::string(wanted))) {
         Fail(Code::kInvalid, "the query is malformed");
+      }
       compiled = wanted;
     }
     if (!cell.starts_with(path.prefix())) {

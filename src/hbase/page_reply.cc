@@ -17,8 +17,9 @@ std::string_view TakeField(std::string_view message, int number, std::string& ot
   for (size_t start = 0; start < message.size(); start = in.CurrentPosition()) {
     const uint32_t tag = in.ReadTag();
     const size_t body = in.CurrentPosition();
-    if (!Wire::SkipField(&in, tag))
+    if (!Wire::SkipField(&in, tag)) {
       Fail(Code::kCorrupt, "an answer from the shim cannot be parsed");
+    }
     if (tag == Wire::MakeTag(number, Wire::WIRETYPE_LENGTH_DELIMITED)) {
       content = ByteReader(message.substr(body)).Delimited();
     } else {

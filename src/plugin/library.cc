@@ -174,8 +174,9 @@ std::vector<std::string> Library::Offers() const {
   const auto add = [&](const auto* offer) { names.emplace_back(offer->name); };
   std::for_each_n(plugin_->handlers, plugin_->handler_count, add);
   std::for_each_n(plugin_->methods, plugin_->method_count, add);
-  for (const harrow_function* it : FunctionsOf(*plugin_))
+  for (const harrow_function* it : FunctionsOf(*plugin_)) {
     names.push_back(Signature::Of(*it).ToString());
+  }
   std::ranges::sort(names);
   return names;
 }

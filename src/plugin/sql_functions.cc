@@ -23,7 +23,7 @@ std::string_view NativeBytes(const T& value) {
 
 // Returns false if an argument is NULL.
 bool AppendRowItem(const Signature& function, const Call& call, uint16_t row, std::string& item) {
-  item += kRowItem;
+  item += static_cast<char>(kRowItem);
   for (const Vector* argument : call.arguments) {
     const ValueView value = argument->Get(row);
     if (const auto* exact = std::get_if<Decimal>(&value)) {

@@ -48,8 +48,9 @@ class AvroSchema : public CellSchema {
     }
     for (uint32_t place = 0; Avro::Type & type : *path.mutable_types()) {
       const bool last = reached.contains(place++);
-      if (last && type.kind() >= Avro::RECORD)
+      if (last && type.kind() >= Avro::RECORD) {
         Refuse(item, "that is no single value; name a part of it");
+      }
       // An integer is the number as it is stored.
       if (item.type == "integer") type.clear_nanoseconds();
       if (item.bytes) type.clear_scale();
@@ -128,7 +129,7 @@ class AvroSchema : public CellSchema {
   }
 
   uint32_t Named(const std::string& name, const std::string& space) const {
-    for (const std::string& full : {space + "." + name, name}) {
+    for (const std::string& full : {fmt::format("{}.{}", space, name), name}) {
       if (named_.contains(full)) return named_.at(full);
     }
     Refuse(name.empty() ? "a type is missing" : "it does not define the type " + name);

@@ -156,8 +156,9 @@ class ProtobufSchema : public CellSchema {
         field = field->message_type()->map_value();
         AddStep(*field, symbols, path)->set_otherwise(DefaultText(*field, symbols));
       } else if (field->is_repeated()) {
-        if (position == nullptr)
+        if (position == nullptr) {
           Refuse(item, field->name() + " is repeated, so write [0] after it");
+        }
         added->set_position(std::min<size_t>(*position, UINT32_MAX));
       }
       message = field->message_type();

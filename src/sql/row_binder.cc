@@ -85,8 +85,9 @@ std::vector<SelectItem> RowBinder::AllColumns() const {
   for (const auto& field : table_.schema.fields()) {
     const std::string name = field.family() + ":" + field.qualifier();
     const std::string& label = table_.families.size() == 1 ? field.qualifier() : name;
-    if (std::ranges::count(std::span(items).first(declared), label, &SelectItem::label) > 0)
+    if (std::ranges::count(std::span(items).first(declared), label, &SelectItem::label) > 0) {
       continue;
+    }
     add(std::ranges::count(declaration_.key, label, &Declared::name) > 0 ? label : name, label);
   }
   if (!items.empty() || !table_.sampled) return items;

@@ -78,7 +78,7 @@ std::optional<std::string> CheckWritable(TableReader& cluster, const std::shared
   if (marked && !declaration.marker) {
     Fail(Code::kInvalid,
          "table {} is Phoenix's, so its declaration needs the PHOENIX MARKER; `harrow describe {} "
-         "--declaration` offers one",
+         "--declaration` offers one while the table has no declaration",
          Quote(name), name);
   }
   if (new_keys && first_key) CheckKeysComeBack(table, declaration, options);

@@ -11,7 +11,7 @@ namespace harrow::write {
 // The first phase. Unless it is a dry run, these leave the rows sealed.
 void StageInsert(const sql::Insert& insert, const std::vector<Value>& parameters,
                  const Context& context, StagedRows& staged);
-void StageUpdate(const sql::Statement& update, const Context& context, StagedRows& staged);
+void StageUpdate(const sql::Statement& given, const Context& context, StagedRows& staged);
 
 // The second. Returns how many rows stand. With `resumed`, some may have been written before.
 uint64_t WriteStaged(StagedRows& staged, bool resumed, const Context& context);

@@ -42,8 +42,9 @@ void SetTimes(RowChange& change, int64_t time_ms) {
     const bool replaced = std::ranges::any_of(change.written, [&](const Mutation& it) {
       return it.family == old.family && it.cell.qualifier == old.cell.qualifier;
     });
-    if (replaced && old.cell.type == CellType::kPut)
+    if (replaced && old.cell.type == CellType::kPut) {
       time_ms = std::max(time_ms, old.cell.timestamp + 1);
+    }
   }
   for (Mutation& it : change.written) it.cell.timestamp = time_ms;
 }
@@ -67,8 +68,9 @@ std::string ListConflicts(const StagedRows& staged, uint64_t count) {
     const std::vector<RowChange> rows = staged.Read(batch, bytes);
     std::string lines;
     for (size_t i = 0; i < rows.size(); ++i) {
-      if (staged.outcomes().at(batch).at(i) != static_cast<char>(ChangeOutcome::kConflict))
+      if (staged.outcomes().at(batch).at(i) != static_cast<char>(ChangeOutcome::kConflict)) {
         continue;
+      }
       if (shown.size() < kMaxShown) shown.push_back(Quote(rows[i].row));
       lines += Escape(rows[i].row) + "\n";
     }

@@ -170,8 +170,9 @@ class ChangeMaker {
 
 void StageUpdate(const sql::Statement& given, const Context& context, StagedRows& staged) {
   const client::ReadOptions& options = context.options;
-  if (options.time_range)
+  if (options.time_range) {
     Fail(Code::kUsage, "an UPDATE changes the newest cells, so it takes no --time-range");
+  }
   const std::string name = client::TableOf(context.cluster, given);
   if (!options.dry_run) context.confirm("update " + Quote(name));
   const Allowance allowance(options.deadline, options.memory_bytes);

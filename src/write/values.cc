@@ -75,8 +75,9 @@ std::optional<std::string> Encode(const sql::Declared& item, Type type, Value va
 std::string TypeText(const sql::Declared& item) {
   std::string text = item.binary ? "BINARY " + item.type : item.type;
   if (item.precision > 0) text += fmt::format("({},{})", item.precision, item.scale);
-  if (item.epoch_unit > 0)
+  if (item.epoch_unit > 0) {
     text += item.epoch_unit == kSecond ? " EPOCH SECONDS" : " EPOCH MILLISECONDS";
+  }
   if (!item.format.empty()) text += " FORMAT " + Quote(item.format);
   if (item.width > 0 && TypeOf(item) != Type::kReal &&
       (!item.binary || item.type == "phoenix_char")) {

@@ -12,7 +12,9 @@ std::string Mixed(std::string_view text, int64_t number, double real, bool truth
 
 bool Odd(int64_t number) {
   if (number == -1) raise(SIGSEGV);
-  while (number == -2) pause();
+  if (number == -2) {
+    for (;;) pause();
+  }
   return number % 2 != 0;
 }
 

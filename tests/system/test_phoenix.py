@@ -205,6 +205,7 @@ def test_writes_that_would_mislead_phoenix_are_refused(phoenix):
     insert = "INSERT INTO W VALUES (2, -2)"
     phoenix.harrow("sql", "DECLARE TABLE W (ROWKEY (K BINARY phoenix_int), N BINARY int)")
     assert "needs the PHOENIX MARKER" in phoenix.harrow.error("sql", insert)
+    phoenix.harrow("sql", "DECLARE TABLE W ()")
     phoenix.harrow("sql", input=phoenix.harrow("describe", "W", "--declaration").out)
     assert "UNSIGNED" in phoenix.harrow.error("sql", insert)
     phoenix.stock.phoenix(list=["CREATE INDEX W_BY_N ON W (N)"])
