@@ -72,7 +72,9 @@ TYPES = {
 
 @pytest.fixture(scope="module")
 def phoenix():
-    with cluster.running("phoenix", {}, LATE_LIB=str(BUILD / "phoenix")) as running:
+    codec = "org.apache.hadoop.hbase.regionserver.wal.IndexedWALEditCodec"  # For its indexes.
+    settings = {"hbase.regionserver.wal.codec": codec}
+    with cluster.running("phoenix", settings, LATE_LIB=str(BUILD / "phoenix")) as running:
         yield running
 
 
