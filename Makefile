@@ -181,6 +181,7 @@ fuzz: test-tools
 
 bench: all python build/harrow-bench.jar build/phoenix/complete $(HBASE_LIB)/complete
 	@scripts/install-packages.sh bench
+	build/venv/bin/pip install -q -r bench/requirements.txt
 	cmake --build --preset release -j $(JOBS) --target bench_walker bench_query bench_kernels
 	@bench/run.sh
 

@@ -1,15 +1,20 @@
 import java.io.IOException;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.HashSet;
+import java.util.BitSet;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.hadoop.hbase.KeyValue;
 import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.BufferedMutator;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptorBuilder;
+import org.apache.hadoop.hbase.client.Delete;
+import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
 import org.apache.hadoop.hbase.util.Bytes;
 
@@ -47,15 +52,51 @@ final class Graph {
 
   /** The right answer. */
   int within(int start, int hops) {
-    Set<Integer> seen = new HashSet<>(Set.of(start));
+    BitSet seen = new BitSet();
+    seen.set(start);
     int[] frontier = {start};
     for (int hop = 0; hop < hops; hop++) {
-      frontier = Arrays.stream(frontier)
-                     .flatMap(it -> Arrays.stream(neighbours[it]))
-                     .filter(seen::add)
-                     .toArray();
+      IntStream.Builder next = IntStream.builder();
+      for (int from : frontier) {
+        for (int to : neighbours[from]) {
+          if (!seen.get(to)) {
+            seen.set(to);
+            next.add(to);
+          }
+        }
+      }
+      frontier = next.build().toArray();
     }
-    return seen.size() - 1;
+    return seen.cardinality() - 1;
+  }
+
+  void writeCsv(Path file) throws IOException {
+    try (Writer out = Files.newBufferedWriter(file)) {
+      for (int from = 0; from < VERTICES; from++) {
+        for (int to : neighbours[from]) {
+          out.write(from + "," + to + "\n");
+        }
+      }
+    }
+  }
+
+  /** Half of those vertices gain an edge, and half lose one. The changes stay in the memstore. */
+  void changeOnePercent(Rig rig) throws IOException {
+    SplittableRandom random = new SplittableRandom(4);
+    try (BufferedMutator table = rig.connection().getBufferedMutator(NAME)) {
+      for (int from : random.ints(0, VERTICES).distinct().limit(VERTICES / 100).toArray()) {
+        int[] old = neighbours[from];
+        byte[] row = Bytes.toBytes(key(from));
+        if (random.nextBoolean()) {
+          int to = random.nextInt(VERTICES);
+          neighbours[from] = IntStream.concat(Arrays.stream(old), IntStream.of(to)).toArray();
+          table.mutate(new Put(row).addColumn(FAMILY, Bytes.toBytes(key(to)), new byte[0]));
+        } else {
+          neighbours[from] = Arrays.copyOfRange(old, 1, old.length);
+          table.mutate(new Delete(row).addColumns(FAMILY, Bytes.toBytes(key(old[0]))));
+        }
+      }
+    }
   }
 
   void create(Rig rig) throws IOException {

@@ -2,6 +2,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.hadoop.hbase.KeyValue;
 import org.apache.hadoop.hbase.TableName;
@@ -17,7 +18,8 @@ final class LookUpBench {
   private static final String PHOENIX_QUERY =
       "SELECT rowkey, \"chunksize\" FROM copy WHERE \"name\" = 'needle'";
   private static final int NEEDLES = 10;
-  private static final int WARM_UP_LOOK_UPS = 500;
+  private static final int WARM_UP_LOOK_UPS = 3000;
+  private static final int TURNS_PER_ROUND = 40;
   private static final int WARM_UP_ROUNDS = 5;
 
   private final Rig rig;
@@ -119,12 +121,21 @@ final class LookUpBench {
         || !phoenix.query("EXPLAIN " + PHOENIX_QUERY).contains("RANGE SCAN OVER COPY_BY_NAME")) {
       throw new IOException("the rows were not found, or not by an index");
     }
-    for (int i = 0; i < WARM_UP_LOOK_UPS; i++) {
-      find("index");
-      find("phoenix");
+    try (Connected harrow = new Connected(Map.of(), "build/bin/bench_query", rig.address())) {
+      Race connected = new Race("finding " + NEEDLES + " rows, connected", expected);
+      connected.add("index", null).add("phoenix", () -> find("phoenix"));
+      for (int turn = -WARM_UP_LOOK_UPS; turn < rig.rounds() * TURNS_PER_ROUND; turn++) {
+        double ours = harrow.seconds(QUERY, expected.replace('\n', ','));
+        double theirs = connected.time("phoenix");
+        if (turn >= 0) {
+          connected.record("index", ours);
+          connected.record("phoenix", theirs);
+        }
+      }
+      connected.report();
     }
-    Race race = new Race("finding " + NEEDLES + " rows", expected);
-    List.of("index", "phoenix", "scan").forEach(way -> race.add(way, () -> find(way)));
+    Race race = new Race("finding " + NEEDLES + " rows, as a whole process", expected);
+    List.of("index", "scan").forEach(way -> race.add(way, () -> find(way)));
     race.run(WARM_UP_ROUNDS, rig.rounds());
   }
 }

@@ -15,6 +15,9 @@ import org.apache.hadoop.hbase.util.Bytes;
 
 /** The peer of walker.cc, which sends one batched multi-get for each hop. */
 public final class MultiGetWalker {
+  /** Only a walk of the whole graph has more in one hop. Their cells would fill the heap. */
+  private static final int MAX_GETS = 20_000;
+
   private MultiGetWalker() {}
 
   public static void main(String[] args) throws IOException {
@@ -36,11 +39,14 @@ public final class MultiGetWalker {
     List<Get> frontier = List.of(new Get(start));
     for (int hop = 1; hop <= hops; hop++) {
       List<Get> next = new ArrayList<>();
-      for (Result row : table.get(frontier)) {
-        for (Cell edge : row.rawCells()) {
-          if (seen.add(Bytes.toLong(edge.getQualifierArray(), edge.getQualifierOffset()))
-              && hop < hops) {
-            next.add(new Get(CellUtil.cloneQualifier(edge)));
+      for (int from = 0; from < frontier.size(); from += MAX_GETS) {
+        for (Result row :
+            table.get(frontier.subList(from, Math.min(frontier.size(), from + MAX_GETS)))) {
+          for (Cell edge : row.rawCells()) {
+            if (seen.add(Bytes.toLong(edge.getQualifierArray(), edge.getQualifierOffset()))
+                && hop < hops) {
+              next.add(new Get(CellUtil.cloneQualifier(edge)));
+            }
           }
         }
       }

@@ -79,7 +79,7 @@ final class Race {
     double first = quantile(runners.values().iterator().next().seconds, 0.5);
     runners.forEach((name, runner) -> {
       double median = quantile(runner.seconds, 0.5);
-      System.out.printf("  %-12s %8.4f s (%.4f to %.4f)  %6.2fx%n", name, median,
+      System.out.printf("  %-12s %9.5f s (%.5f to %.5f)  %6.2fx%n", name, median,
           quantile(runner.seconds, 0), quantile(runner.seconds, 1), median / first);
     });
   }

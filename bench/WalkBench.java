@@ -1,17 +1,21 @@
-import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 
-/** Counts the vertices within 1 to 4 hops, by Harrow and by multi-gets, near and far. */
+/** Counts the vertices within some hops: by Harrow, by multi-gets, and by Kuzu on its own copy. */
 final class WalkBench {
   private static final int STARTS = 8;
   private static final int WARM_UP_WALKS = 20_000;
+  private static final int ALL_HOPS = 20;
+
+  private interface Walker {
+    double seconds(int start, int hops) throws Exception;
+  }
 
   private final Rig rig;
   private final Graph graph = new Graph();
@@ -21,68 +25,74 @@ final class WalkBench {
                                    .filter(it -> Math.abs(graph.within(it, 4) - 115_000) <= 15_000)
                                    .limit(STARTS)
                                    .toArray();
+  private final Map<String, Integer> answers = new HashMap<>();
   private final Relay relay = new Relay();
 
   WalkBench(Rig rig) {
     this.rig = rig;
   }
 
-  /** A client in a process of its own, which times itself. */
-  private static final class Walker implements AutoCloseable {
-    private final Process process;
-    private final PrintStream out;
-    private final BufferedReader in;
-
-    Walker(Map<String, String> environment, String... command) throws IOException {
-      ProcessBuilder builder =
-          new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT);
-      builder.environment().putAll(environment);
-      process = builder.start();
-      out = new PrintStream(process.getOutputStream(), true);
-      in = process.inputReader();
-    }
-
-    double milliseconds(int start, int hops, int expected) throws IOException {
-      out.println(Graph.key(start) + " " + hops);
-      String line = in.readLine();
-      if (line == null || !line.startsWith(expected + " ")) {
-        throw new IOException("a walk gave " + line + ", not " + expected);
-      }
-      return 1000 * Double.parseDouble(line.split(" ")[1]);
-    }
-
-    @Override
-    public void close() {
-      process.destroy();
-    }
-  }
-
   void run() throws Exception {
-    System.out.printf("%ngraph: %,d vertices, %,d edges, median of %d starts and %d rounds%n",
-        Graph.VERTICES, graph.edges(), STARTS, rig.rounds());
+    System.out.printf(
+        "%ngraph: %,d vertices, %,d edges, %d starts%n", Graph.VERTICES, graph.edges(), STARTS);
     graph.create(rig);
     rig.harrow("attach", "graph");
-    int port = Integer.parseInt(rig.address().split(":")[1]);
-    for (int offset : new int[] {0, 20, 21, 22}) {
-      relay.listen(port + offset);
-    }
-    // The servers call themselves localhost, which for the far clients is the relay.
     String near = hostsFile("127.0.0.1");
-    String far = hostsFile(Relay.ADDRESS);
-    try (Walker ours = harrowWalker(near); Walker theirs = javaWalker(near);
-         Walker farOurs = harrowWalker(far); Walker farTheirs = javaWalker(far)) {
+    try (Connected harrow = harrowWalker(near); Connected java = javaWalker(near)) {
+      Walker ours = walkerOf(harrow);
+      Walker theirs = walkerOf(java);
       warmUp(List.of(ours, theirs), WARM_UP_WALKS, 25);
-      warmUp(List.of(farOurs, farTheirs), WARM_UP_WALKS / 100, 8);
-      relay.bytesToClients.set(0);
+      requireCached();
       for (int hops = 1; hops <= 4; hops++) {
-        compare("direct", hops, ours, theirs);
-        compare("relay", hops, farOurs, farTheirs);
+        race("connected", hops, ours, "java", theirs);
       }
-      System.out.printf("  peak memory: largest worker %.1f MB%n", rig.largestWorkerMb());
-      System.out.printf("  all of the graph: %.0f ms, largest worker %.1f MB%n",
-          ours.milliseconds(0, 20, graph.within(0, 20)), rig.largestWorkerMb());
+      race("as a whole process", 4, this::asProcess, "java", theirs);
+      System.out.printf("  the largest worker peaks at %.0f MB, and the cache has %.0f MB%n",
+          rig.largestWorkerMb(), rig.cachedBytes(Graph.NAME) / 1e6);
+      raceKuzu(ours);
+      raceFromAfar();
+      raceThroughAll(ours, theirs);
+      race("with a cold cache", 4, (start, hops) -> {
+        rig.harrow("cache", "clear", "graph");
+        return ours.seconds(start, hops);
+      }, "java", theirs);
+      rig.harrow("cache", "warm", "graph", "--edges=e");
+      graph.changeOnePercent(rig);
+      answers.clear();
+      warmUp(List.of(ours, theirs), 0, 25);
+      race("after 1% of the vertices have changed", 4, ours, "java", theirs);
     }
-    rig.harrow("drop", "graph", "--yes");
+    rig.drop(Graph.NAME);
+  }
+
+  private int answer(int start, int hops) {
+    return answers.computeIfAbsent(start + " " + hops, key -> graph.within(start, hops));
+  }
+
+  private Walker walkerOf(Connected client) {
+    return (start, hops) -> client.seconds(Graph.key(start) + " " + hops, answer(start, hops));
+  }
+
+  private String walk(int start, int hops, String option) throws Exception {
+    return rig.harrow("walk", "graph", Graph.key(start), "--hops=" + hops, "--count", option);
+  }
+
+  private double asProcess(int start, int hops) throws Exception {
+    long began = System.nanoTime();
+    String printed = walk(start, hops, "--format=csv");
+    double seconds = Race.secondsSince(began);
+    if (!printed.equals("count\n" + answer(start, hops) + "\n")) {
+      throw new IOException("a walk printed " + printed);
+    }
+    return seconds;
+  }
+
+  /** Nothing but the walks of the warm-up has asked for that. */
+  private void requireCached() throws Exception {
+    String stats = walk(starts[0], 4, "--stats");
+    if (!stats.matches("(?s).*\"blocks_read\":\\d\\d?,.*")) {
+      throw new IOException("the cache is not warm: " + stats);
+    }
   }
 
   private String hostsFile(String localhost) throws IOException {
@@ -90,50 +100,96 @@ final class WalkBench {
         .toString();
   }
 
-  private Walker harrowWalker(String hosts) throws IOException {
-    return new Walker(Map.of("LD_PRELOAD", "libnss_wrapper.so", "NSS_WRAPPER_HOSTS", hosts),
+  private Connected harrowWalker(String hosts) throws IOException {
+    return new Connected(Map.of("LD_PRELOAD", "libnss_wrapper.so", "NSS_WRAPPER_HOSTS", hosts),
         "build/bin/bench_walker", rig.address());
   }
 
-  private static Walker javaWalker(String hosts) throws IOException {
-    return new Walker(Map.of(), "java", "@scripts/java-options", "-Djdk.net.hosts.file=" + hosts,
+  private static Connected javaWalker(String hosts) throws IOException {
+    return new Connected(Map.of(), "java", "@scripts/java-options", "-Djdk.net.hosts.file=" + hosts,
         "-Dlog4j.defaultInitOverride=true", "-cp", System.getProperty("java.class.path"),
         "MultiGetWalker");
   }
 
-  /** Fills the block cache, compiles the Java and starts the workers. */
-  private void warmUp(List<Walker> walkers, int small, int large) throws IOException {
+  /** Fills both caches, compiles the Java and starts the workers. */
+  private void warmUp(List<Walker> walkers, int small, int large) throws Exception {
     SplittableRandom random = new SplittableRandom(2);
     for (int i = 0; i < large + small; i++) {
       int start = random.nextInt(Graph.VERTICES);
-      int hops = i < large ? 4 : 1 + i % 2;
-      int expected = graph.within(start, hops);
       for (Walker walker : walkers) {
-        walker.milliseconds(start, hops, expected);
+        walker.seconds(start, i < large ? 4 : i % 100 == 0 ? 3 : 1 + i % 2);
       }
     }
   }
 
-  private void compare(String link, int hops, Walker... walkers) throws IOException {
-    List<List<Double>> times = List.of(new ArrayList<>(), new ArrayList<>());
-    long[] bytes = new long[2];
-    long reached = 0;
+  private void race(String title, int hops, Walker ours, String peer, Walker theirs)
+      throws Exception {
+    Race race = new Race(
+        String.format("%d hops, about %,d vertices, %s", hops, answer(starts[0], hops), title),
+        null);
+    race.add("harrow", null).add(peer, null);
+    Arrays.stream(starts).forEach(start -> answer(start, hops));
     for (int turn = 0; turn < rig.rounds() * STARTS; turn++) {
-      int start = starts[turn % STARTS];
-      int expected = graph.within(start, hops);
-      reached += expected;
-      for (int i = 0; i < 2; i++) {
-        times.get(i).add(walkers[i].milliseconds(start, hops, expected));
-        bytes[i] += relay.bytesToClients.getAndSet(0);
+      race.record("harrow", ours.seconds(starts[turn % STARTS], hops));
+      race.record(peer, theirs.seconds(starts[turn % STARTS], hops));
+    }
+    race.report();
+  }
+
+  private void raceKuzu(Walker ours) throws Exception {
+    Path edges = Path.of(rig.dir(), "edges.csv");
+    graph.writeCsv(edges);
+    try (Connected kuzu = new Connected(Map.of(), "build/venv/bin/python", "bench/kuzu_walker.py",
+             edges.toString(), "" + Graph.VERTICES)) {
+      Walker theirs = walkerOf(kuzu);
+      warmUp(List.of(theirs), 50, 5);
+      for (int hops : new int[] {2, 4}) {
+        race("against a graph engine", hops, ours, "kuzu", theirs);
+      }
+      Race race = new Race("the whole graph", null).add("harrow", null).add("kuzu", null);
+      for (int round = 0; round < rig.rounds(); round++) {
+        race.record("harrow", ours.seconds(0, ALL_HOPS));
+        race.record("kuzu", theirs.seconds(0, ALL_HOPS));
+      }
+      race.report();
+    }
+    Files.delete(edges);
+  }
+
+  /** The servers call themselves localhost, which for these clients is the relay. */
+  private void raceFromAfar() throws Exception {
+    int port = Integer.parseInt(rig.address().split(":")[1]);
+    for (int offset : new int[] {0, 20, 21, 22}) {
+      relay.listen(port + offset);
+    }
+    String far = hostsFile(Relay.ADDRESS);
+    try (Connected harrow = harrowWalker(far); Connected java = javaWalker(far)) {
+      List<Walker> both = List.of(walkerOf(harrow), walkerOf(java));
+      warmUp(both, 50, 8);
+      for (int hops : new int[] {2, 4}) {
+        race("20 ms away", hops, both.get(0), "java", both.get(1));
+        for (Walker walker : both) {
+          relay.bytesToClients.set(0);
+          walker.seconds(starts[0], hops);
+          if (relay.bytesToClients.get() == 0) {
+            throw new IOException("a client has gone round the relay");
+          }
+          System.out.printf("  %,d bytes%n", relay.bytesToClients.get());
+        }
       }
     }
-    double ours = Race.quantile(times.get(0), 0.5);
-    double theirs = Race.quantile(times.get(1), 0.5);
-    int turns = rig.rounds() * STARTS;
-    System.out.printf("  %d hops, %,7d vertices, %-6s  harrow %7.2f ms  java %7.2f ms  %4.1fx",
-        hops, reached / turns, link, ours, theirs, theirs / ours);
-    System.out.println(link.equals("relay")
-            ? String.format("  bytes %,d and %,d", bytes[0] / turns, bytes[1] / turns)
-            : "");
+  }
+
+  /** The Java client takes so long that it has one turn, amid Harrow's. */
+  private void raceThroughAll(Walker ours, Walker theirs) throws Exception {
+    Race race = new Race("the whole graph", null).add("harrow", null).add("java", null);
+    for (int round = 0; round < rig.rounds(); round++) {
+      race.record("harrow", ours.seconds(0, ALL_HOPS));
+      if (round == rig.rounds() / 2) {
+        race.record("java", theirs.seconds(0, ALL_HOPS));
+      }
+    }
+    race.report();
+    System.out.printf("  the largest worker peaks at %.0f MB%n", rig.largestWorkerMb());
   }
 }

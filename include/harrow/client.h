@@ -136,6 +136,7 @@ class Client {
   // No table stands for all, and no columns for all of a table's.
   Answer ShowCache(const std::string& table = {});
   Answer WarmCache(const std::string& table, const std::vector<std::string>& columns = {});
+  Answer WarmEdges(const std::string& table, const std::string& family);
   Answer ClearCache(const std::string& table = {});
 
   // The name is by default the file's, less its ending.

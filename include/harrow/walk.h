@@ -62,6 +62,9 @@ struct Walk {
   uint64_t max_visited = kNoLimit;
   bool one_graph = false;  // Equal keys of different tables are the same vertex.
   Rows rows = {};
+  // A step that follows the edges of the only step backwards, as that one itself does if each edge
+  // is stored both ways. A search for a shortest path then starts from both ends.
+  std::optional<Step> reverse = {};
 };
 
 struct Walked {

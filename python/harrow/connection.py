@@ -232,6 +232,7 @@ class Connection:
         select: Key | Sequence[Key] = (),
         where: str = "",
         rows_in: str = "",
+        reverse: Step | None = None,
     ) -> Walked:
         """Follows edges on the servers, as `harrow walk` does."""
         fields = {
@@ -245,6 +246,7 @@ class Connection:
             "max_degree": max_degree,
             "max_visited": max_visited,
             "one_graph": one_graph,
+            "reverse": reverse and reverse.native(table),
             "rows": filled(
                 _native.Rows(), {"table": rows_in, "columns": listed(select), "where": where}
             ),

@@ -93,7 +93,8 @@ void AddOptions(nb::module_& module) {
         .HARROW_FIELD(max_degree)
         .HARROW_FIELD(max_visited)
         .HARROW_FIELD(one_graph)
-        .HARROW_FIELD(rows);
+        .HARROW_FIELD(rows)
+        .HARROW_FIELD(reverse);
   }
 }
 

@@ -4,7 +4,10 @@
 #include "cache/recipe.h"
 #include "client/sample.h"
 #include "client/unknown_column.h"
+#include "host/errors.h"
 #include "sql/planner.h"
+#include "walk/edges.h"
+#include "walk/label.h"
 
 namespace harrow::admin {
 namespace {
@@ -49,8 +52,9 @@ std::pair<std::string, std::string> DescribeSegment(const std::string& name) {
   const auto parts = ParseMessage<pb::SegmentName>(name, "a segment's name");
   const std::string column =
       parts.has_column() ? parts.column().family() + ":" + parts.column().qualifier() : "rowkey";
-  static constexpr std::array kHolds = {"bytes",       "row times", "cell times",    "oldest times",
-                                        "cell counts", "sample",    "delete markers"};
+  static constexpr std::array kHolds = {"bytes",          "row times",   "cell times",
+                                        "oldest times",   "cell counts", "sample",
+                                        "delete markers", "edges",       "edge values"};
   std::string holds = kHolds.at(parts.kind());
   for (const pb::SegmentName::Decoder& decoder : parts.decoders()) {
     const std::string& function = decoder.function();
@@ -64,7 +68,9 @@ std::vector<std::string> SampleColumns(Table& table, const client::ReadOptions& 
   constexpr size_t kMaxColumns = 200;
   std::set<std::string> names;
   client::SampleCells(table, kPlaces, options, [&](const client::SampledCell& cell) {
-    names.insert(fmt::format("{}:{}", cell.family, cell.qualifier));
+    if (cell.family != walk::kEdgeFamily) {
+      names.insert(fmt::format("{}:{}", cell.family, cell.qualifier));
+    }
   });
   if (names.size() > kMaxColumns) {
     Fail(Code::kInvalid, "the table has more than {} columns; name those to warm", kMaxColumns);
@@ -120,6 +126,45 @@ void ListEntries(const std::map<std::string, CacheEntries>& tables, client::Resu
   }
 }
 
+void CheckMayWarm(Table& table, const client::ReadOptions& options) {
+  if (!options.use_cache) Fail(Code::kUsage, "--no-cache would leave the cache as it is");
+  if (options.path == ReadSettings::Path::kCells || options.path == ReadSettings::Path::kClient) {
+    Fail(Code::kUsage, "only the path `blocks` has a cache");
+  }
+  AskCaches(table, false);  // It fails if there is none, or the user may not read the table.
+}
+
+// Leaves out the recipes of columns in other families.
+void Fill(Table& table, const std::set<std::string>& families, const cache::Recipes& recipes,
+          const client::ReadOptions& options, client::Stats& stats) {
+  pb::Request request;
+  request.mutable_query();
+  request.mutable_fill();
+  for (const std::string& family : families) request.add_families(family);
+  for (const cache::Recipe& recipe : recipes) {
+    if (!recipe.parts().has_column() || families.contains(recipe.parts().column().family())) {
+      request.mutable_fill()->add_segments(recipe.name());
+    }
+  }
+  bool all_kept = true;
+  client::FanOut(table, request, {KeyRange{}}, client::PageOrder::kAny, options, stats,
+                 [&](const pb::Reply& page) {
+                   all_kept = all_kept && page.filled();
+                   return true;
+                 });
+  if (!all_kept) {
+    stats.notes.insert("the cache did not take all of the rows; `harrow doctor` shows its size");
+  }
+}
+
+void FillEdges(Table& table, const std::string& family, const client::ReadOptions& options,
+               client::Stats& stats) {
+  cache::Recipes recipes = walk::EdgeRecipes(true);
+  recipes.Add(cache::Recipe::Of(cache::Kind::NEWEST));  // These two serve a family with a TTL.
+  recipes.Add(cache::Recipe::Of(cache::Kind::SPREAD));
+  Fill(table, {family}, recipes, options, stats);
+}
+
 }  // namespace
 
 void ShowCache(TableReader& cluster, const std::string& table, client::ResultSink& sink) {
@@ -138,32 +183,24 @@ void ClearCache(TableReader& cluster, const std::string& table, client::ResultSi
 
 void WarmCache(Table& table, const std::vector<std::string>& columns,
                const client::ReadOptions& options, client::Stats& stats, client::ResultSink& sink) {
-  if (!options.use_cache) Fail(Code::kUsage, "--no-cache would leave the cache as it is");
-  if (options.path == ReadSettings::Path::kCells || options.path == ReadSettings::Path::kClient) {
-    Fail(Code::kUsage, "only the path `blocks` has a cache");
-  }
-  AskCaches(table, false);  // It fails if there is none, or the user may not read the table.
-  const cache::Recipes recipes = RecipesFor(table, columns, options);
-  bool all_kept = true;
-  for (const std::set<std::string>& families : FamilyChoices(table.info(), recipes)) {
-    pb::Request request;
-    request.mutable_query();
-    request.mutable_fill();
-    for (const std::string& family : families) request.add_families(family);
-    for (const cache::Recipe& recipe : recipes) {
-      if (!recipe.parts().has_column() || families.contains(recipe.parts().column().family())) {
-        request.mutable_fill()->add_segments(recipe.name());
-      }
+  CheckMayWarm(table, options);
+  const std::vector<std::string>& all = table.info().families;
+  const bool edges = columns.empty() && std::ranges::count(all, walk::kEdgeFamily) > 0;
+  if (edges) FillEdges(table, std::string(walk::kEdgeFamily), options, stats);
+  if (!edges || all.size() > 1) {
+    const cache::Recipes recipes = RecipesFor(table, columns, options);
+    for (const std::set<std::string>& families : FamilyChoices(table.info(), recipes)) {
+      Fill(table, families, recipes, options, stats);
     }
-    client::FanOut(table, request, {KeyRange{}}, client::PageOrder::kAny, options, stats,
-                   [&](const pb::Reply& page) {
-                     all_kept = all_kept && page.filled();
-                     return true;
-                   });
   }
-  if (!all_kept) {
-    stats.notes.insert("the cache did not take all of the rows; `harrow doctor` shows its size");
-  }
+  ListEntries({{table.info().name, AskCaches(table, false)}}, sink);
+}
+
+void WarmEdges(Table& table, const std::string& family, const client::ReadOptions& options,
+               client::Stats& stats, client::ResultSink& sink) {
+  CheckMayWarm(table, options);
+  if (!table.info().families.empty()) CheckFamily(table.info(), family);
+  FillEdges(table, family, options, stats);
   ListEntries({{table.info().name, AskCaches(table, false)}}, sink);
 }
 

@@ -13,4 +13,8 @@ void ClearCache(TableReader& cluster, const std::string& table, client::ResultSi
 void WarmCache(Table& table, const std::vector<std::string>& columns,
                const client::ReadOptions& options, client::Stats& stats, client::ResultSink& sink);
 
+// For walks that follow the qualifiers of that family.
+void WarmEdges(Table& table, const std::string& family, const client::ReadOptions& options,
+               client::Stats& stats, client::ResultSink& sink);
+
 }  // namespace harrow::admin

@@ -29,21 +29,14 @@ std::vector<Part<std::string>> PartsOf(std::vector<client::Outcome>&& outcomes) 
   return parts;
 }
 
-// One cluster has many addresses, so those cannot tell it from another.
-std::string PlaceName(const admin::Place& place) {
-  if (place.kind == admin::Place::Kind::kHBase) return "HBase";
-  std::error_code unresolved;
-  return "the store " + std::filesystem::weakly_canonical(place.where, unresolved).native();
-}
-
 QueryResult RunWrite(
     const std::shared_ptr<api::State>& state, const QueryOptions& options,
     const std::function<std::unique_ptr<ResultStream>(const write::Context&)>& run) {
   const auto running = std::make_shared<api::Running>(state);
   api::Lease& lease = running->lease;
   static_cast<QueryOptions&>(lease.options) = WithLeastMemory(options);
-  running->stream = run({lease.cluster(), PlaceName(state->place), lease.duckdb(), lease.options,
-                         lease.stats, std::bind_front(&api::Lease::Confirm, &lease), lease.way()});
+  running->stream = run({lease.cluster(), lease.duckdb(), lease.options, lease.stats,
+                         std::bind_front(&api::Lease::Confirm, &lease), lease.way()});
   return QueryResult(running);
 }
 

@@ -52,6 +52,14 @@ Answer Client::WarmCache(const std::string& table, const std::vector<std::string
   });
 }
 
+Answer Client::WarmEdges(const std::string& table, const std::string& family) {
+  api::Lease lease(state_);
+  return lease.Collect([&](client::ResultSink& sink) {
+    admin::WarmEdges(*lease.cluster().Open(TableName(table)), family, lease.options, lease.stats,
+                     sink);
+  });
+}
+
 Answer Client::ClearCache(const std::string& table) {
   api::Lease lease(state_);
   return lease.Collect([&](client::ResultSink& sink) {

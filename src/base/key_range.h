@@ -20,7 +20,9 @@ struct KeyRange {
   bool Overlaps(const KeyRange& other) const {
     return EndsAfter(other.start) && other.EndsAfter(start);
   }
-  bool IsOneRow() const { return *this == Row(start); }
+  bool IsOneRow() const {
+    return stop.size() == start.size() + 1 && stop.back() == '\0' && stop.starts_with(start);
+  }
   std::string ToString() const;
 
   bool operator==(const KeyRange&) const = default;

@@ -66,7 +66,7 @@ void Sorter::Add(const Record& record) {
   if (!Wants(record.key)) return;
   Hold(record);
   if (held_.size() > kSlack && (held_.size() - kSlack) / 2 > wanted_) Trim();
-  if (bytes_.used_bytes() + 2 * held_.size() * sizeof(Entry) > memory_bytes_) Spill();
+  if (held_bytes() > memory_bytes_) Spill();
 }
 
 void Sorter::Hold(const Record& record) {

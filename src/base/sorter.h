@@ -34,6 +34,10 @@ class Sorter {
   // Sorts what is in memory now, rather than when it is first visited.
   void SortHeld();
 
+  // Moves what is in memory to the file. Add() does that when held_bytes() passes the limit.
+  void Spill();
+  size_t held_bytes() const { return bytes_.used_bytes() + 2 * held_.size() * sizeof(Entry); }
+
   // Reads the records of several sorters as one series. They must not change meanwhile.
   class Reader {
    public:
@@ -75,7 +79,6 @@ class Sorter {
 
   void Hold(const Record& record);
   void Trim();
-  void Spill();
 
   size_t memory_bytes_;
   uint64_t wanted_;

@@ -1,7 +1,9 @@
 #include "cache/block_reading.h"
 
 #include <deque>
+#include <numeric>
 
+#include "cache/cell_lister.h"
 #include "cache/run_writer.h"
 #include "scan/cell_choice.h"
 #include "scan/merger.h"
@@ -10,54 +12,10 @@
 namespace harrow::cache {
 namespace {
 
-// Some of a region's streams, in families whose cells never expire.
-class Timeless : public Region {
- public:
-  Timeless(Region& whole, const Streams& streams, BlocksRead& read)
-      : whole_(whole), streams_(streams), read_(read), bytes_before_(read.bytes) {
-    const Snapshot& all = whole.snapshot();
-    snapshot_ = {.read_point = all.read_point, .now_ms = all.now_ms};
-    for (const Family& family : all.families) snapshot_.families.push_back({family.name});
-    for (const size_t stream : streams) snapshot_.streams.push_back(all.streams[stream]);
-  }
-
-  const Snapshot& snapshot() const override { return snapshot_; }
-
-  std::unique_ptr<BlockStream> Open(size_t stream, const KeyRanges& ranges) override {
-    return std::make_unique<Counted>(whole_.Open(streams_[stream], ranges), read_);
-  }
-
-  uint64_t bytes_read() const { return read_.bytes - bytes_before_; }
-
- private:
-  class Counted : public BlockStream {
-   public:
-    Counted(std::unique_ptr<BlockStream> blocks, BlocksRead& read)
-        : blocks_(std::move(blocks)), read_(read) {}
-
-    std::optional<std::string_view> Next() override {
-      const std::optional<std::string_view> block = blocks_->Next();
-      read_.blocks += block ? 1 : 0;
-      read_.bytes += block ? block->size() : 0;
-      return block;
-    }
-
-   private:
-    std::unique_ptr<BlockStream> blocks_;
-    BlocksRead& read_;
-  };
-
-  Region& whole_;
-  const Streams& streams_;
-  BlocksRead& read_;
-  uint64_t bytes_before_;
-  Snapshot snapshot_;
-};
-
 // Takes a scanner's batches, and gives each recipe's column of them to a RunWriter.
 class Gatherer : public scan::BatchConsumer {
  public:
-  Gatherer(const Timeless& region, const Recipes& recipes, const ReadingLimits& limits)
+  Gatherer(const StreamChoice& region, const Recipes& recipes, const ReadingLimits& limits)
       : region_(region),
         recipes_(recipes),
         limits_(limits),
@@ -66,6 +24,7 @@ class Gatherer : public scan::BatchConsumer {
         writer_(recipes) {
     for (const Recipe& recipe : recipes) {
       decodings_.emplace_back(recipe);
+      if (recipe.lists_cells()) listers_.emplace_back(recipe);
       if (recipe.kind() != Kind::CELLS) continue;
       tallies_.push_back({scan::ChooseCells(recipe.parts().cells(), region.snapshot())});
     }
@@ -78,6 +37,8 @@ class Gatherer : public scan::BatchConsumer {
   };
 
   std::span<Tally> tallies() { return tallies_; }
+  std::span<CellLister> listers() { return listers_; }
+  bool needs_each_cell() const { return !tallies_.empty() || !listers_.empty(); }
   scan::BatchBuilder& batch() override { return batch_; }
 
   bool Full() const override { return bytes() >= limits_.bytes || limits_.end.passed(); }
@@ -85,12 +46,15 @@ class Gatherer : public scan::BatchConsumer {
   void RunBatch() override {
     const Rows rows = FirstRows(batch_.size());
     auto tally = tallies_.begin();
+    auto lister = listers_.begin();
     for (size_t i = 0; i < recipes_.size(); ++i) {
       const Vector& input = batch_.vectors()[inputs_[i]];
       if (recipes_[i].kind() == Kind::VALUE) {
         writer_.Add(i, decodings_[i].Run(input, rows), rows);
       } else if (recipes_[i].kind() == Kind::CELLS) {
         AddNumbers(i, input, [&counts = tally++->counts](size_t row) { return counts[row]; });
+      } else if (recipes_[i].lists_cells()) {
+        writer_.Add(i, lister++->EndBatch(rows.size()), rows);
       } else if (recipes_[i].is_per_row()) {
         AddTimes(i, input);
       }
@@ -124,7 +88,9 @@ class Gatherer : public scan::BatchConsumer {
   }
 
  private:
-  size_t bytes() const { return std::max<size_t>(region_.bytes_read(), writer_.held_bytes()); }
+  size_t bytes() const {
+    return std::max<size_t>(limits_.counts_blocks ? region_.bytes_read() : 1, writer_.held_bytes());
+  }
 
   // The first rows tell how many there can be before a limit is reached.
   void ReserveOnce() {
@@ -172,7 +138,7 @@ class Gatherer : public scan::BatchConsumer {
                [=](size_t row) { return std::max<int64_t>(newest[row] - times[row], 0); });
   }
 
-  const Timeless& region_;
+  const StreamChoice& region_;
   const Recipes& recipes_;
   const ReadingLimits& limits_;
   std::vector<size_t> inputs_;
@@ -181,6 +147,7 @@ class Gatherer : public scan::BatchConsumer {
   scan::BatchBuilder batch_;
   std::deque<Decoding> decodings_;
   std::vector<Tally> tallies_;
+  std::vector<CellLister> listers_;
   Vector numbers_{pb::DECIMAL};
   Bounds times_;
   RunWriter writer_;
@@ -188,14 +155,14 @@ class Gatherer : public scan::BatchConsumer {
 };
 
 // Does what a RowScanner does, but a cell at a time, and so for any encoding. It can also fill
-// tallies, and list markers.
+// tallies and lists of cells, and list markers.
 class CellReader {
  public:
   CellReader(Region& region, Gatherer& to, size_t max_rows, bool lists_markers,
-             int64_t time_to_ms = kEndOfTime)
+             const scan::ReadOptions& options = {})
       : region_(region),
         snapshot_(region.snapshot()),
-        rules_(scan::RulesFor(snapshot_, {.time_to_ms = time_to_ms})),
+        rules_(scan::RulesFor(snapshot_, options)),
         to_(to),
         batch_(to.batch()),
         facts_(*batch_.facts()),
@@ -247,7 +214,7 @@ class CellReader {
   // are plain, which spares them the read rules. Returns the first cell of the next row.
   const Cell* TakePlainRows(size_t family, const Cell* first, const Cell* last) {
     const scan::ReadRules& rules = rules_[family];
-    while (rows_ < max_rows_ && to_.tallies().empty()) {
+    while (rows_ < max_rows_ && !to_.needs_each_cell()) {
       Bounds times;
       uint64_t sequence = UINT64_MAX;
       const Cell* end = first;
@@ -285,10 +252,12 @@ class CellReader {
     for (Gatherer::Tally& tally : to_.tallies()) {
       tally.counts[batch_.size() - 1] += tally.choices[family].Has(cell.qualifier) ? 1 : 0;
     }
+    for (CellLister& lister : to_.listers()) lister.Add(cell);
   }
 
   void BeginRow(std::string_view row) {
-    if (batch_.full()) to_.RunBatch();
+    if (batch_.full() || std::ranges::any_of(to_.listers(), &CellLister::full)) to_.RunBatch();
+    for (CellLister& lister : to_.listers()) lister.BeginRow(batch_.size());
     for (Gatherer::Tally& tally : to_.tallies()) tally.counts[batch_.size()] = 0;
     batch_.BeginRow(row);
     begun_ = true;
@@ -327,11 +296,11 @@ class CellReader {
 
 Run ReadRun(Region& region, const Streams& streams, const KeyRange& range, const Recipes& recipes,
             const ReadingLimits& limits, BlocksRead& read) {
-  Timeless files(region, streams, read);
+  StreamChoice files(region, streams, StreamChoice::Ttl::kIgnored, read);
   Gatherer gatherer(files, recipes, limits);
   const KeyRanges ranges = {range};
   const bool by_row =
-      gatherer.tallies().empty() && scan::RowScanner::Reads(files.snapshot(), gatherer.batch());
+      !gatherer.needs_each_cell() && scan::RowScanner::Reads(files.snapshot(), gatherer.batch());
   const std::optional<std::string> resume =
       by_row ? scan::RowScanner(files, {}, gatherer, limits.rows).Scan(ranges)
              : CellReader(files, gatherer, limits.rows, false).Read(ranges);
@@ -341,12 +310,25 @@ Run ReadRun(Region& region, const Streams& streams, const KeyRange& range, const
 Changes ReadChanges(Region& region, const Streams& streams, const KeyRange& range,
                     int64_t time_to_ms, const Recipes& recipes, const ReadingLimits& limits,
                     BlocksRead& read) {
-  Timeless changed(region, streams, read);
+  StreamChoice changed(region, streams, StreamChoice::Ttl::kIgnored, read);
   Gatherer gatherer(changed, recipes, limits);
-  CellReader reader(changed, gatherer, limits.rows, true, time_to_ms);
+  CellReader reader(changed, gatherer, limits.rows, true, {.time_to_ms = time_to_ms});
   const std::optional<std::string> resume = reader.Read({range});
   return {gatherer.Finish({range.start, resume.value_or(range.stop)}), std::move(reader.markers),
           std::move(reader.least_sequence)};
+}
+
+std::optional<Run> ReadAsSeen(Region& region, const KeyRanges& rows,
+                              const scan::ReadOptions& options, const Recipes& recipes,
+                              Deadline end, BlocksRead& read) {
+  Streams streams(region.snapshot().streams.size());
+  std::iota(streams.begin(), streams.end(), 0);
+  StreamChoice all(region, streams, StreamChoice::Ttl::kApplied, read);
+  const ReadingLimits limits{rows.size() + 1, MaxRunBytes(), end, false};
+  Gatherer gatherer(all, recipes, limits);
+  const scan::ReadOptions newest{options.time_from_ms, options.time_to_ms};
+  if (CellReader(all, gatherer, limits.rows, false, newest).Read(rows)) return {};
+  return gatherer.Finish({});
 }
 
 }  // namespace harrow::cache

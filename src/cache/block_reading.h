@@ -8,23 +8,17 @@
 
 #include "base/retry.h"
 #include "cache/run.h"
-#include "host/region.h"
+#include "cache/stream_choice.h"
+#include "scan/read_rules.h"
 
 namespace harrow::cache {
-
-using Streams = std::vector<size_t>;  // Positions in a snapshot, rising.
 
 // A reading stops at the next row after any of these is reached. Its run then ends there.
 struct ReadingLimits {
   size_t rows = SIZE_MAX;
   size_t bytes = SIZE_MAX;  // Of blocks; or of the segments while they are made.
   Deadline end = {};
-};
-
-// How much has been read from blocks.
-struct BlocksRead {
-  uint64_t blocks = 0;
-  uint64_t bytes = 0;
+  bool counts_blocks = true;  // Scattered rows are a small part of theirs.
 };
 
 // What the streams that a run was not made from hold in its range.
@@ -51,5 +45,11 @@ Run ReadRun(Region& region, const Streams& streams, const KeyRange& range, const
 Changes ReadChanges(Region& region, const Streams& streams, const KeyRange& range,
                     int64_t time_to_ms, const Recipes& recipes, const ReadingLimits& limits,
                     BlocksRead& read);
+
+// Unlike those, it gives rows just as one query sees them, in all the streams. Nothing if they take
+// too much memory, or the time is up.
+std::optional<Run> ReadAsSeen(Region& region, const KeyRanges& rows,
+                              const scan::ReadOptions& options, const Recipes& recipes,
+                              Deadline end, BlocksRead& read);
 
 }  // namespace harrow::cache

@@ -43,7 +43,8 @@ Recipes FoldableIn(Run& run) {
     Recipes needed;
     needed.Add(recipe);
     needed.Add(needed.KeysAndTimes());
-    if (recipe.kind() != Kind::CELLS && run.Lacking(needed).empty()) foldable.push_back(recipe);
+    const bool of_all_cells = recipe.kind() == Kind::CELLS || recipe.lists_cells();
+    if (!of_all_cells && run.Lacking(needed).empty()) foldable.push_back(recipe);
   }
   return foldable;
 }

@@ -74,7 +74,7 @@ std::vector<bool> RootsOf(const pb::Query& query) {
 Recipe::Recipe(pb::SegmentName parts)
     : parts_(std::move(parts)),
       name_(parts_.SerializeAsString()),
-      type_(kind() == Kind::VALUE || !is_per_row() ? pb::TEXT : pb::DECIMAL) {
+      type_(kind() == Kind::VALUE || lists_cells() || !is_per_row() ? pb::TEXT : pb::DECIMAL) {
   if ((kind() != Kind::VALUE && !parts_.decoders().empty()) ||
       (kind() == Kind::AGES && !parts_.has_column())) {
     FailRecipe();

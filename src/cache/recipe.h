@@ -27,6 +27,7 @@ class Recipe {
   const std::string& name() const { return name_; }
   Kind::Kind kind() const { return parts_.kind(); }
   bool is_per_row() const { return kind() != Kind::STRIPS && kind() != Kind::MARKED; }
+  bool lists_cells() const { return kind() == Kind::QUALIFIERS || kind() == Kind::CELL_VALUES; }
   pb::Type type() const { return type_; }
   std::span<const functions::Function* const> decoders() const { return decoders_; }
 

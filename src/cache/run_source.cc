@@ -209,7 +209,7 @@ RunSource::Way RunSource::Prepare(Part& part) {
   // A strip that is read from blocks costs about as much as this many from segments.
   constexpr size_t kCostOfBlocks = 16;
   Run& run = *part.run;
-  const Streams changed = StreamsIn(part.rows, run.head(), false);
+  const Streams changed = ChangesTo(run, part.rows);
   if (window_.Undeletes(run.head())) return Way::kBlocks;
   if (changed.empty() && window_.Misses(run.head())) return Way::kNoRows;
   const Recipes needed = weaver_.NeededOf(run.head());
@@ -232,6 +232,12 @@ RunSource::Way RunSource::Replace(Part& part) {
   part.changes.reset();
   Make(part, part.run->rows().stop, wanted_);
   return Prepare(part);
+}
+
+RunSource::Part RunSource::NextAsKept(const KeyRange& rest) {
+  Part part{rest};
+  Locate(part);
+  return part;
 }
 
 RunSource::Part RunSource::Next(const KeyRange& rest) {

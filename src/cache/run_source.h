@@ -45,6 +45,14 @@ class RunSource {
   // The part that it gave before must have been destroyed.
   Part Next(const KeyRange& rest);
 
+  // The same, but it only finds the run, as it is. The policy must be never to fill.
+  Part NextAsKept(const KeyRange& rest);
+
+  // The streams that may have such rows, and that the run is not made of.
+  Streams ChangesTo(const Run& run, const KeyRange& rows) const {
+    return StreamsIn(rows, run.head(), false);
+  }
+
   uint64_t blocks_read() const { return read_.blocks; }
 
  private:

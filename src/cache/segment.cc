@@ -136,6 +136,19 @@ size_t Segment::LowerBound(std::string_view text, size_t from, size_t to) const 
   return search.from;
 }
 
+std::vector<uint32_t> Segment::LowerBounds(std::span<const std::string_view> texts) const {
+  std::vector<uint32_t> rows;
+  rows.reserve(texts.size());
+  for (std::array<Search, 32> searches; !texts.empty();) {
+    const std::span some = std::span(searches).first(std::min(searches.size(), texts.size()));
+    for (size_t i = 0; i < some.size(); ++i) some[i] = {texts[i], 0, size_};
+    SearchTogether(*this, some);
+    for (const Search& it : some) rows.push_back(it.from);
+    texts = texts.subspan(some.size());
+  }
+  return rows;
+}
+
 std::vector<Segment::Place> Segment::Locate(const Segment& texts) const {
   if (is_dictionary_ || abbreviations_.size() != size_ * sizeof(uint32_t)) FailSegment();
   std::vector<Place> places(texts.size());

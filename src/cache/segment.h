@@ -63,7 +63,10 @@ class Segment {
   // Of text that is in order: the first row in [from, to) that is not before `text`, or else `to`.
   size_t LowerBound(std::string_view text, size_t from, size_t to) const;
 
-  // Of keys: the same among all rows, for each of `texts`, which are in order too.
+  // The same among all rows, for each of many texts at once.
+  std::vector<uint32_t> LowerBounds(std::span<const std::string_view> texts) const;
+
+  // Of keys: the same for `texts` that are in order too, and so many that few rows lie between.
   struct Place {
     uint32_t row;
     bool found;  // The row has that very text.

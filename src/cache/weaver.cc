@@ -205,6 +205,31 @@ std::optional<Rows> Weaver::Next(size_t max_rows) {
   return rows;
 }
 
+void Weaver::OpenForPicks(Run& run, Run* settled) {
+  for (size_t i = 0; i < wanted_; ++i) {
+    strands_[i].unpacker.Open(*run.Find(recipes_[i]),
+                              settled != nullptr ? settled->Find(recipes_[i]) : nullptr);
+  }
+}
+
+Rows Weaver::Gather(std::span<const Pick> picks) {
+  for (size_t i = 0; i < wanted_; ++i) {
+    Unpacker& out = strands_[i].unpacker;
+    out.Begin();
+    for (size_t at = 0, count = 0; at < picks.size(); at += count) {
+      const auto [side, row] = picks[at];
+      const auto follows = [&](const Pick& it) {
+        return it.side == picks[at].side && it.row == picks[at].row + count;
+      };
+      for (count = 1; at + count < picks.size() && follows(picks[at + count]);) ++count;
+      out.Copy(side, row, count, at);
+    }
+    out.End(picks.size());
+  }
+  for (Clock& clock : clocks_) TellTimes(clock, picks.size());
+  return FirstRows(picks.size());
+}
+
 Rows Weaver::Survivors(size_t size) {
   bool any_removed = false;
   for (const Placed& placed : placed_) {

@@ -35,6 +35,15 @@ class Weaver {
   std::optional<Rows> Next(size_t max_rows);
   void SkipStrip();
 
+  // For a look-up, in place of those four. It chooses each batch's rows from a run and from others
+  // that it has settled, and has seen to the query's times itself.
+  struct Pick {
+    Unpacker::Side side;
+    uint32_t row;
+  };
+  void OpenForPicks(Run& run, Run* settled);
+  Rows Gather(std::span<const Pick> picks);
+
   // These hold each batch in turn. `recipe` is a position among the wanted.
   const Unpacker& operator[](size_t recipe) const { return strands_[recipe].unpacker; }
   const DecodedColumn& Timestamps(size_t ages);

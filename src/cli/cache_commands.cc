@@ -16,15 +16,20 @@ struct CacheCommand {
 struct WarmCommand {
   std::string table;
   std::vector<std::string> columns;
+  std::string edges;
 
   void Declare(CLI::App& app) {
     AddTable(app, table);
-    app.add_option("COLUMN", columns, "A column, as SQL names it (default: all)");
+    CLI::Option* named =
+        app.add_option("COLUMN", columns, "A column, as SQL names it (default: all)");
+    AddBytes(app, "--edges", edges, "Instead, the family whose qualifiers walks follow")
+        ->excludes(named);
   }
 
   void Run(Context& context) {
     for (std::string& name : columns) name = Unescape(name);
-    context.Print(context.client().WarmCache(table, columns));
+    context.Print(edges.empty() ? context.client().WarmCache(table, columns)
+                                : context.client().WarmEdges(table, edges));
   }
 };
 

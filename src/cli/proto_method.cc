@@ -5,26 +5,13 @@
 #include <google/protobuf/util/json_util.h>
 
 #include "base/escape.h"
+#include "sql/proto_files.h"
 
 namespace harrow::cli {
 namespace {
 
 namespace proto = google::protobuf;
 using Field = proto::FieldDescriptor;
-
-struct FirstError : proto::compiler::MultiFileErrorCollector {
-  void AddError(const std::string& file, int line, int, const std::string& message) override {
-    if (!text.empty()) return;
-    text = fmt::format("{}{}: {}", file, line < 0 ? "" : fmt::format(":{}", line + 1), message);
-  }
-  std::string text;
-};
-
-void AddFile(const proto::FileDescriptor& file, proto::FileDescriptorSet& set) {
-  if (std::ranges::count(set.file(), file.name(), &proto::FileDescriptorProto::name) > 0) return;
-  for (int i = 0; i < file.dependency_count(); ++i) AddFile(*file.dependency(i), set);
-  file.CopyTo(set.add_file());
-}
 
 print::Document ReadMessage(const proto::Message& message);
 
@@ -118,12 +105,12 @@ std::string CompileProto(const std::filesystem::path& file) {
   proto::compiler::DiskSourceTree sources;
   sources.MapPath("", std::filesystem::absolute(file).parent_path());
   sources.MapPath("", "/usr/include");  // For google/protobuf.
-  FirstError error;
+  sql::FirstProtoError error;
   proto::compiler::Importer importer(&sources, &error);
   const proto::FileDescriptor* compiled = importer.Import(file.filename());
   if (compiled == nullptr) Fail(Code::kInvalid, "{}", Escape(error.text));
   proto::FileDescriptorSet set;
-  AddFile(*compiled, set);
+  sql::AddWithImports(*compiled, set);
   return set.SerializeAsString();
 }
 

@@ -1,11 +1,9 @@
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/crash_guard.h"
-#include "client/unknown_column.h"
 #include "client/walk.h"
 #include "load/steps_file.h"
 #include "print/json_text.h"
-#include "walk/label.h"
 #include "walk/walker.h"
 
 namespace harrow::cli {
@@ -17,6 +15,7 @@ struct WalkCommand {
   std::optional<std::string> steps_file;
   Walk::Step step;
   Walk walk;
+  client::ReverseEdges reverse;
 
   void Declare(CLI::App& app) {
     AddTable(app, table);
@@ -61,13 +60,20 @@ struct WalkCommand {
                    "Only edges whose `value` and `neighbour` meet this")
         ->type_name("SQL")
         ->excludes(file);
+    app.add_flag("--both-ways", reverse.both_ways,
+                 "Every edge has its reverse, so --to may search from both ends");
+    app.add_option("--reverse-in", reverse.table, "The same, where this table has the reverses")
+        ->type_name("TABLE");
+    AddBytes(app, "--reverse-family", reverse.family, "The same, where this family has them");
     app.add_flag("--one-graph", walk.one_graph, "Equal keys of different tables are one vertex");
   }
 
   void Run(Context& context) {
     if (!steps_file && !walk.hops) Fail(Code::kUsage, "give --hops, or --steps");
     std::ranges::transform(starts, std::back_inserter(walk.starts), Unescape);
-    if (!steps_file && step.source.empty()) step.source = EdgeFamily(context.Lease().cluster());
+    if (!steps_file && step.source.empty()) {
+      step.source = client::EdgeFamily(context.Lease().cluster(), table);
+    }
     walk.steps = steps_file ? load::ReadSteps(*steps_file) : std::vector{step};
     for (Walk::Step& each : walk.steps) {
       if (each.table.empty()) each.table = table;
@@ -75,15 +81,8 @@ struct WalkCommand {
         GuardAgainst(each.source, context.timeout_seconds());
       }
     }
+    client::AddReverse(reverse, walk);
     context.Print([&](api::Lease& lease, client::ResultSink& sink) { Print(lease, sink); });
-  }
-
-  std::string EdgeFamily(Cluster& cluster) const {
-    const std::vector<std::string> families = cluster.Open(table)->info().families;
-    if (families.size() == 1) return families[0];
-    if (families.empty() || std::ranges::count(families, walk::kEdgeFamily) > 0) return "";
-    Fail(Code::kInvalid, "table {} has several families; say with --family which has the edges",
-         Quote(table));
   }
 
   void Print(api::Lease& lease, client::ResultSink& sink) const {
@@ -98,7 +97,7 @@ struct WalkCommand {
     nested[0] = paths;
     const auto print = [&](const walk::Found& found) {
       CancelTimeout();
-      Row row = {paths ? JsonList(found.path) : std::string(found.path.back()),
+      Row row = {paths ? print::JsonList(found.path) : std::string(found.path.back()),
                  Decimal{found.hops}};
       for (const auto& column : found.Columns(walk.rows.columns.size())) {
         column ? row.emplace_back(std::string(*column)) : row.emplace_back();
@@ -109,43 +108,7 @@ struct WalkCommand {
         client::RunWalk(lease.cluster(), walk, lease.options, lease.stats, print);
     CancelTimeout();
     if (walk.count) sink.Add({Decimal{walked.count()}});
-    NoteGaps(walked, lease.stats);
-  }
-
-  static std::string JsonList(std::span<const std::string_view> path) {
-    std::string json = "[";
-    for (const std::string_view vertex : path) (json += print::JsonString(vertex)) += ',';
-    json.back() = ']';
-    return json;
-  }
-
-  void NoteGaps(const pb::Walked& walked, client::Stats& stats) const {
-    constexpr size_t kMaxNamed = 10;
-    std::vector<std::string> places;
-    for (const pb::Walked::Cut& cut : walked.cuts()) {
-      if (!cut.has_vertex()) {
-        stats.notes.insert(fmt::format("the result is cut: hop {} reached --max-visited {}",
-                                       cut.hop(), walk.max_visited));
-      } else if (places.size() < kMaxNamed) {
-        places.push_back(fmt::format("{} (hop {})", Quote(cut.vertex()), cut.hop()));
-      }
-    }
-    if (walked.cut_vertices() > places.size()) {
-      places.push_back(fmt::format("and {} more", walked.cut_vertices() - places.size()));
-    }
-    if (!places.empty()) {
-      stats.notes.insert(fmt::format("the result is cut: --max-degree {} left out edges of {}",
-                                     walk.max_degree, fmt::join(places, ", ")));
-    }
-    stats.cut = !walked.cuts().empty();
-    if (walked.count() == 0 && walked.has_dry_hop()) {
-      stats.notes.insert(fmt::format("hop {} found no edge; keys and labels must match exactly",
-                                     walked.dry_hop()));
-    }
-    for (int i = 0; i < std::min(walked.columns_size(), walked.column_seen_size()); ++i) {
-      if (walked.column_seen(i)) continue;
-      stats.notes.insert("no row that was read has " + client::ExplainUnknown(walked.columns(i)));
-    }
+    client::NoteGaps(walk, walked, lease.stats);
   }
 };
 

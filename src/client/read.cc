@@ -2,6 +2,7 @@
 
 #include "aggregate/group_merger.h"
 #include "base/allowance.h"
+#include "base/spare_buffers.h"
 #include "client/finisher.h"
 #include "client/look_up.h"
 #include "client/page_stream.h"
@@ -21,6 +22,7 @@ class PageRows : public BatchReader {
 
   size_t Read(std::span<Vector> out) override {
     while (in_.empty()) {
+      if (page_) SpareBuffers::Give(std::move(*page_->mutable_rows()->mutable_batches()));
       page_.reset();
       page_ = pages_.Next();
       if (!page_) return 0;

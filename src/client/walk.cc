@@ -7,6 +7,7 @@
 #include "client/unknown_column.h"
 #include "protocol/wire.h"
 #include "sql/pruning.h"
+#include "walk/label.h"
 #include "walk/plan.h"
 #include "walk/table_peers.h"
 #include "walk/walker.h"
@@ -149,11 +150,64 @@ void AddUp(const pb::Walked& walked, Stats& stats) {
   }
   for (const std::string& reason : walked.reasons()) stats.notes.insert(Escape(reason));
   stats.rows_read += walked.rows_read();
+  stats.rows_cached += walked.rows_cached();
   stats.blocks_read += walked.blocks_read();
   stats.retries += walked.retries();
 }
 
 }  // namespace
+
+std::string EdgeFamily(TableReader& cluster, const std::string& table) {
+  const std::vector<std::string> families = cluster.Open(table)->info().families;
+  if (families.size() == 1) return families[0];
+  if (families.empty() || std::ranges::count(families, walk::kEdgeFamily) > 0) return "";
+  Fail(Code::kInvalid, "table {} has several families; say with --family which has the edges",
+       Quote(table));
+}
+
+void AddReverse(const ReverseEdges& where, Walk& walk) {
+  if (walk.steps.size() != 1 || (!where.both_ways && where.table.empty() && where.family.empty())) {
+    return;
+  }
+  Walk::Step& step = walk.reverse.emplace(walk.steps[0]);
+  if (!where.table.empty()) step.table = where.table;
+  if (where.family.empty()) return;
+  if (step.layout != Walk::Layout::kQualifiers) {
+    Fail(Code::kInvalid, "only edges in qualifiers can have their reverses in another family");
+  }
+  const bool loaded = step.source.empty() || step.source == walk::kEdgeFamily;
+  if (loaded && step.label_end.empty()) step.label_end = walk::kEdgeLabelEnd;
+  step.source = where.family;
+}
+
+void NoteGaps(const Walk& walk, const pb::Walked& walked, Stats& stats) {
+  constexpr size_t kMaxNamed = 10;
+  std::vector<std::string> places;
+  for (const pb::Walked::Cut& cut : walked.cuts()) {
+    if (!cut.has_vertex()) {
+      stats.notes.insert(fmt::format("the result is cut: hop {} reached --max-visited {}",
+                                     cut.hop(), walk.max_visited));
+    } else if (places.size() < kMaxNamed) {
+      places.push_back(fmt::format("{} (hop {})", Quote(cut.vertex()), cut.hop()));
+    }
+  }
+  if (walked.cut_vertices() > places.size()) {
+    places.push_back(fmt::format("and {} more", walked.cut_vertices() - places.size()));
+  }
+  if (!places.empty()) {
+    stats.notes.insert(fmt::format("the result is cut: --max-degree {} left out edges of {}",
+                                   walk.max_degree, fmt::join(places, ", ")));
+  }
+  stats.cut = !walked.cuts().empty();
+  if (walked.count() == 0 && walked.has_dry_hop()) {
+    stats.notes.insert(
+        fmt::format("hop {} found no edge; keys and labels must match exactly", walked.dry_hop()));
+  }
+  for (int i = 0; i < std::min(walked.columns_size(), walked.column_seen_size()); ++i) {
+    if (walked.column_seen(i)) continue;
+    stats.notes.insert("no row that was read has " + ExplainUnknown(walked.columns(i)));
+  }
+}
 
 pb::Walked RunWalk(TableReader& cluster, const Walk& walk, const ReadOptions& options, Stats& stats,
                    const walk::FoundSink& sink) {

@@ -1,6 +1,7 @@
 #include "column/wire_form.h"
 
 #include <bit>
+#include <numeric>
 
 #include "base/allowance.h"
 #include "base/bytes.h"
@@ -24,23 +25,39 @@ size_t PackedBytes(size_t count, size_t width) {
   return width == 0 ? 0 : (count - 1) * width + sizeof(uint64_t);
 }
 
+void Pack(std::span<const int64_t> numbers, Bounds bounds, std::string& out) {
+  const auto base = static_cast<uint64_t>(bounds.least);
+  const size_t width = (std::bit_width(static_cast<uint64_t>(bounds.greatest) - base) + 7) / 8;
+  char* at = Extend(out, sizeof base + 1 + PackedBytes(numbers.size(), width));
+  at = StoreNative(StoreNative(at, base), static_cast<uint8_t>(width));
+  if (width == 0) return;
+  for (const int64_t number : numbers) {
+    StoreNative(at, static_cast<uint64_t>(number) - base);
+    at += width;
+  }
+}
+
 // `number` gives that of a row that is not NULL. A NULL gets `for_null` or, with none, the base.
+// `valid` is null if no row is NULL.
 void Pack(Rows rows, const bool* valid, std::string& out, auto number,
           std::optional<int64_t> for_null = {}) {
   PerRow<int64_t> numbers;
   Bounds bounds;
+  if (valid == nullptr) {
+    for (size_t i = 0; i < rows.size(); ++i) {
+      bounds.Add(numbers[i] = static_cast<int64_t>(number(rows[i])));
+    }
+    return Pack(std::span(numbers).first(rows.size()), bounds, out);
+  }
   for (size_t i = 0; i < rows.size(); ++i) {
-    if (!valid[rows[i]] && !for_null) continue;
-    bounds.Add(numbers[i] = valid[rows[i]] ? static_cast<int64_t>(number(rows[i])) : *for_null);
+    if (valid[rows[i]]) bounds.Add(numbers[i] = static_cast<int64_t>(number(rows[i])));
   }
-  if (bounds.least > bounds.greatest) bounds = {0, 0};
-  const auto base = static_cast<uint64_t>(bounds.least);
-  const size_t width = (std::bit_width(static_cast<uint64_t>(bounds.greatest) - base) + 7) / 8;
-  char* at = Extend(out, sizeof base + 1 + PackedBytes(rows.size(), width));
-  at = StoreNative(StoreNative(at, base), static_cast<uint8_t>(width));
-  for (size_t i = 0; width > 0 && i < rows.size(); ++i, at += width) {
-    StoreNative(at, valid[rows[i]] || for_null ? static_cast<uint64_t>(numbers[i]) - base : 0);
+  const int64_t filler = for_null.value_or(bounds.least <= bounds.greatest ? bounds.least : 0);
+  bounds.Add(filler);
+  for (size_t i = 0; i < rows.size(); ++i) {
+    if (!valid[rows[i]]) numbers[i] = filler;
   }
+  Pack(std::span(numbers).first(rows.size()), bounds, out);
 }
 
 // Gives `take` each row and its number.
@@ -56,13 +73,15 @@ void Unpack(ByteReader& in, size_t count, auto take) {
   }
 }
 
-void AppendValidity(const bool* valid, Rows rows, std::string& out) {
+// Returns `valid`, or null if no row is NULL.
+const bool* AppendValidity(const bool* valid, Rows rows, std::string& out) {
   const bool all = simd::Chosen().count_true(valid, EndOf(rows)) == EndOf(rows) ||
                    std::ranges::all_of(rows, [valid](uint16_t row) { return valid[row]; });
   out += all ? '\0' : '\1';
-  if (all) return;
+  if (all) return nullptr;
   auto* bits = reinterpret_cast<uint8_t*>(Extend(out, (rows.size() + 7) / 8));
   for (size_t i = 0; i < rows.size(); ++i) bits[i / 8] |= valid[rows[i]] ? 1 << (i % 8) : 0;
+  return valid;
 }
 
 void ReadValidity(ByteReader& in, size_t count, bool* valid) {
@@ -73,11 +92,11 @@ void ReadValidity(ByteReader& in, size_t count, bool* valid) {
 }
 
 // Returns the size of the text, which is added to `before`.
-size_t AppendText(const Vector& column, Rows rows, size_t before, std::string& out) {
-  const bool* valid = column.valid();
+size_t AppendText(const Vector& column, Rows rows, const bool* valid, size_t before,
+                  std::string& out) {
   const auto* text = column.values<std::string_view>();
   size_t size = 0;
-  for (const uint16_t row : rows) size += valid[row] ? text[row].size() : 0;
+  for (const uint16_t row : rows) size += valid == nullptr || valid[row] ? text[row].size() : 0;
   Allowance::CheckText(before + size);
   Pack(
       rows, valid, out, [text](uint16_t row) { return text[row].size(); }, 0);
@@ -91,29 +110,42 @@ bool IsWorthCoding(const Vector& column, Rows rows) {
 }
 
 // Only the entries that those rows use are sent: the others may be of rows that must not be seen.
-// Returns the size that the rows' text would have.
+// It writes the validity too, and returns the size that the rows' text would have.
 size_t AppendCoded(const Vector& column, Rows rows, size_t before, std::string& out) {
   const Dictionary& dictionary = *column.dictionary();
-  PerRow<uint16_t> uses{};
-  for (const uint16_t row : rows) ++uses[dictionary.codes[row]];
+  const uint16_t* codes = dictionary.codes;
+  const bool* has_value = dictionary.entries->valid();
+  const auto* entries = dictionary.entries->values<std::string_view>();
+  PerRow<uint32_t> sizes;
+  for (size_t code = 0; code < dictionary.size; ++code) {
+    sizes[code] = has_value[code] ? entries[code].size() : 0;
+  }
+  PerRow<bool> met{};
+  size_t size = 0;
+  for (const uint16_t row : rows) {
+    met[codes[row]] = true;
+    size += sizes[codes[row]];
+  }
+  Allowance::CheckText(before + size);
+
   PerRow<uint16_t> used;
   PerRow<uint16_t> places;
   uint16_t count = 0;
-  size_t size = 0;
+  bool any_null = false;
   for (size_t code = 0; code < dictionary.size; ++code) {
-    if (uses[code] == 0 || !dictionary.entries->valid()[code]) continue;
-    size += uses[code] * dictionary.entries->values<std::string_view>()[code].size();
-    used[places[code] = count++] = code;
+    any_null = any_null || (met[code] && !has_value[code]);
+    if (met[code] && has_value[code]) used[places[code] = count++] = code;
   }
-  Allowance::CheckText(before + size);
+  if (!any_null) out += '\0';  // The column need not be made flat to say so.
+  const bool* valid = any_null ? AppendValidity(column.valid(), rows, out) : nullptr;
   AppendVarint(out, count);
-  if (count > 0) AppendText(*dictionary.entries, {used.data(), count}, 0, out);
-  Pack(rows, column.valid(), out, [&](uint16_t row) { return places[dictionary.codes[row]]; });
+  if (count > 0) AppendText(*dictionary.entries, {used.data(), count}, nullptr, 0, out);
+  Pack(rows, valid, out, [&places, codes](uint16_t row) { return places[codes[row]]; });
   return size;
 }
 
-void AppendNumbers(const Vector& column, Rows rows, std::string& out) {
-  const auto pack = [&, valid = column.valid()](auto number) { Pack(rows, valid, out, number); };
+void AppendNumbers(const Vector& column, Rows rows, const bool* valid, std::string& out) {
+  const auto pack = [&](auto number) { Pack(rows, valid, out, number); };
   if (const Narrow* narrow = column.narrow()) {
     out += static_cast<char>(narrow->scale);
     pack([units = narrow->units](uint16_t row) { return units[row]; });
@@ -146,10 +178,9 @@ void ReadNarrow(ByteReader& in, size_t count, Vector& out) {
 }
 
 void ReadValues(ByteReader& in, size_t count, std::string_view* text) {
-  PerRow<size_t> sizes;
-  size_t total = 0;
-  Unpack(in, count,
-         [&](size_t row, int64_t it) { total += sizes[row] = static_cast<uint32_t>(it); });
+  PerRow<uint32_t> sizes;
+  Unpack(in, count, [&sizes](size_t row, int64_t it) { sizes[row] = static_cast<uint32_t>(it); });
+  const size_t total = std::accumulate(sizes.begin(), sizes.begin() + count, size_t{0});
   const char* at = in.Bytes(total).data();
   for (size_t row = 0; row < count; at += sizes[row++]) text[row] = {at, sizes[row]};
 }
@@ -206,17 +237,17 @@ void AppendBatch(Columns columns, Rows rows, std::string& out) {
   AppendVarint(out, columns.size());
   size_t text_bytes = 0;
   for (const Vector* column : columns) {
-    const bool coded = IsWorthCoding(*column, rows);
-    out += static_cast<char>(coded                         ? kCodedForm
-                             : column->narrow() != nullptr ? kNarrowForm
-                                                           : int{column->type()});
-    AppendValidity(column->valid(), rows, out);
-    if (coded) {
+    if (IsWorthCoding(*column, rows)) {
+      out += static_cast<char>(kCodedForm);
       text_bytes += AppendCoded(*column, rows, text_bytes, out);
-    } else if (column->type() == pb::TEXT) {
-      text_bytes += AppendText(*column, rows, text_bytes, out);
+      continue;
+    }
+    out += static_cast<char>(column->narrow() != nullptr ? kNarrowForm : int{column->type()});
+    const bool* valid = AppendValidity(column->valid(), rows, out);
+    if (column->type() == pb::TEXT) {
+      text_bytes += AppendText(*column, rows, valid, text_bytes, out);
     } else {
-      AppendNumbers(*column, rows, out);
+      AppendNumbers(*column, rows, valid, out);
     }
   }
 }

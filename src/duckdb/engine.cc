@@ -14,6 +14,7 @@
 #include "duckdb/run.h"
 #include "duckdb/spill_files.h"
 #include "duckdb/types.h"
+#include "duckdb/walk_function.h"
 
 namespace harrow::duck {
 namespace {
@@ -42,6 +43,7 @@ db::unique_ptr<db::DuckDB> OpenDatabase(std::atomic<uint64_t>& spilled, bool use
   RegisterNodes(loader);
   RegisterAggregates(loader);
   RegisterScanFunction(loader);
+  RegisterWalkFunction(loader);
   RegisterFormulaEscape(loader);
   return database;
 }

@@ -7,6 +7,7 @@
 #include "duckdb/aggregates.h"
 #include "duckdb/calls.h"
 #include "duckdb/plans.h"
+#include "duckdb/walk_function.h"
 
 namespace harrow::duck {
 namespace {
@@ -21,6 +22,8 @@ void ListSources(const Query& query, db::LogicalOperator& op, Texts& names) {
   std::string name;
   if (const std::optional<ScanNode> node = ScanNode::Of(op)) {
     name = query.host.NamesOf(node->scan().mention).table;
+  } else if (WalkOf(op) != nullptr) {
+    name = "the walk";
   } else if (op.type == OperatorType::LOGICAL_GET) {
     const auto& get = op.Cast<db::LogicalGet>();
     const bool of_file =
@@ -215,6 +218,8 @@ class Explainer {
         {LOGICAL_SAMPLE, "sample"},       {LOGICAL_RECURSIVE_CTE, "recursion"}};
     if (op.type == LOGICAL_CTE_REF) {
       NameSavedColumns(op.Cast<db::LogicalCTERef>());
+    } else if (const full::WalkTable* walk = WalkOf(op)) {
+      walk->Explain();
     } else if (op.type == LOGICAL_GET) {
       Step("read", SourcesText(query_, op), "it is on this machine");
     } else if (op.type == LOGICAL_PROJECTION) {

@@ -116,40 +116,15 @@ class ExpressionRewriter : public Walker {
     for (Parsed* child : ChildrenOf(*expression)) VisitExpression(*child);
   }
 
-  // Its value, if it is a literal or a parameter.
-  std::optional<Syntax> LiteralOf(const db::ParsedExpression& expression) const {
-    const auto& pieces = query_.statement.pieces;
-    if (const auto* parameter = As<db::ParameterExpression>(expression)) {
-      const size_t piece = std::strtoul(parameter->Identifier().c_str(), nullptr, 10) - 1;
-      if (piece >= pieces.size() || !pieces[piece].literal) {
-        Fail(Code::kInvalid, "parameters are all ? or all $1, $2 and so on");
-      }
-      return pieces[piece].literal;
-    }
-    const auto* constant = As<db::ConstantExpression>(expression);
-    if (constant == nullptr) return {};
-    const db::Literal& literal = constant->GetLiteral();
-    if (literal.IsNull()) return Syntax();
-    if (literal.kind == db::LiteralKind::BOOLEAN) {
-      return Syntax{.literal = db::BooleanValue::Get(literal.ToValue())};
-    }
-    if (literal.IsNumeric()) return host_.Number(db::StringUtil::Replace(literal.text, "_", ""));
-    if (literal.kind != db::LiteralKind::STRING) return {};
-    Syntax text{.literal = literal.text};
-    if (const db::QueryLocation location = expression.GetQueryLocation(); location.IsValid()) {
-      text.spelling = pieces[query_.PieceAt(location.offset)].literal.value_or(text).spelling;
-    }
-    return text;
-  }
-
   // A constant that DuckDB would read in another way, or not at all.
   std::optional<Syntax> OwnConstant(const db::ParsedExpression& expression) const {
-    if (expression.GetExpressionClass() == ExpressionClass::PARAMETER) return LiteralOf(expression);
+    if (expression.GetExpressionClass() == ExpressionClass::PARAMETER)
+      return query_.LiteralOf(expression);
     if (const auto* constant = As<db::ConstantExpression>(expression)) {
       const db::Literal& literal = constant->GetLiteral();
       const bool has_exponent =
           literal.IsNumeric() && literal.text.find_first_of("eE") != std::string::npos;
-      return has_exponent ? LiteralOf(expression) : std::nullopt;
+      return has_exponent ? query_.LiteralOf(expression) : std::nullopt;
     }
     if (const auto* column = As<db::ColumnRefExpression>(expression);
         column != nullptr && !column->IsQualified()) {
@@ -244,7 +219,7 @@ class ExpressionRewriter : public Walker {
               type == "timestamp with time zone" ? "timestamptz" : type,
               {&cast.ChildMutable()}};
     for (const Parsed& size : cast.TargetType().GetChildren()) {
-      std::optional<Syntax> number = LiteralOf(*size);
+      std::optional<Syntax> number = query_.LiteralOf(*size);
       if (!number) return {};
       form.more.push_back(std::move(*number));
     }
@@ -319,7 +294,7 @@ class ExpressionRewriter : public Walker {
     Syntax syntax{form.kind, form.name};
     db::vector<Parsed> arguments;
     for (Parsed* operand : form.operands) {
-      const std::optional<Syntax> literal = LiteralOf(**operand);
+      const std::optional<Syntax> literal = query_.LiteralOf(**operand);
       VisitExpression(*operand);
       syntax.arguments.push_back(literal ? *literal : sql::ArgumentAt(arguments.size()));
       if (literal) continue;

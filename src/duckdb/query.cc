@@ -59,6 +59,31 @@ std::optional<sql::SourceSpan> Query::SpanOf(db::QueryLocation location) const {
   return statement.pieces[PieceAt(location.offset)].span;
 }
 
+std::optional<Syntax> Query::LiteralOf(const db::ParsedExpression& expression) const {
+  const auto& pieces = statement.pieces;
+  if (const auto* parameter = As<db::ParameterExpression>(expression)) {
+    const size_t piece = std::strtoul(parameter->Identifier().c_str(), nullptr, 10) - 1;
+    if (piece >= pieces.size() || !pieces[piece].literal) {
+      Fail(Code::kInvalid, "parameters are all ? or all $1, $2 and so on");
+    }
+    return pieces[piece].literal;
+  }
+  const auto* constant = As<db::ConstantExpression>(expression);
+  if (constant == nullptr) return {};
+  const db::Literal& literal = constant->GetLiteral();
+  if (literal.IsNull()) return Syntax();
+  if (literal.kind == db::LiteralKind::BOOLEAN) {
+    return Syntax{.literal = db::BooleanValue::Get(literal.ToValue())};
+  }
+  if (literal.IsNumeric()) return host.Number(db::StringUtil::Replace(literal.text, "_", ""));
+  if (literal.kind != db::LiteralKind::STRING) return {};
+  Syntax text{.literal = literal.text};
+  if (const db::QueryLocation location = expression.GetQueryLocation(); location.IsValid()) {
+    text.spelling = pieces[PieceAt(location.offset)].literal.value_or(text).spelling;
+  }
+  return text;
+}
+
 void Query::Save(db::Serializer& out, const db::FunctionData& data, Query& query) {
   out.WriteProperty<db::idx_t>(kNumberField, "number", query.saved.size());
   query.saved.push_back(data.Copy());

@@ -25,6 +25,9 @@ struct Query : db::ClientContextState {
   size_t PieceAt(size_t offset) const;
   std::optional<sql::SourceSpan> SpanOf(db::QueryLocation location) const;
 
+  // Its value, if it is a literal or a parameter.
+  std::optional<Syntax> LiteralOf(const db::ParsedExpression& expression) const;
+
   // Throws it as Harrow's, in the terms of the user's statement.
   [[noreturn]] void Throw(const db::ErrorData& error) const;
 
@@ -39,6 +42,7 @@ struct Query : db::ClientContextState {
   std::vector<full::Scan> mentions;  // Each with all the columns that the statement may name.
   std::vector<size_t> star_sizes;    // How many of those are in *.
   size_t star_exclusions = 0;        // The most that any * leaves out or replaces.
+  std::vector<std::unique_ptr<full::WalkTable>> walks;
   std::map<std::string, std::string> respelled_names;  // The user's, by what DuckDB is told.
   std::vector<db::unique_ptr<db::FunctionData>> saved;
 

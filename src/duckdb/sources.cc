@@ -4,6 +4,7 @@
 #include <duckdb/function/replacement_scan.hpp>
 
 #include "duckdb/scan_function.h"
+#include "duckdb/walk_function.h"
 #include "duckdb/walker.h"
 
 namespace harrow::duck {
@@ -117,9 +118,14 @@ class SourceReplacer : public Walker {
         source->Cast<db::TableFunctionRef>().function->Cast<db::FunctionExpression>();
     const std::string function = FunctionOf(*source);
     // These would run SQL that Harrow has not seen, or change DuckDB's settings.
-    if (IsOneOf(function, {"query", "query_table", "json_execute_serialized_sql", kScanFunction}) ||
+    if (IsOneOf(function, {"query", "query_table", "json_execute_serialized_sql", kScanFunction,
+                           kWalkFunction}) ||
         function.starts_with("enable_") || function.starts_with("arrow_scan")) {
       Fail(Code::kUnsupported, "the function {}() is not supported", function);
+    }
+    if (function == "walk") {
+      return Replace(source, Numbered(kWalkFunction, AddWalk(query_, call)),
+                     db::Identifier(function));
     }
     if (!IsOneOf(function, {"cells", "versions"})) {
       if (!query_.host.use_files()) CheckIsPure(function);
@@ -143,11 +149,15 @@ class SourceReplacer : public Walker {
 
   void Mention(db::unique_ptr<db::TableRef>& source, full::Mention mention,
                const db::Identifier& name) {
-    auto scan = db::make_uniq<db::TableFunctionRef>();
-    scan->function = db::make_uniq<db::FunctionExpression>(
-        kScanFunction, ListOf(Parsed(db::ConstantExpression::Integer(std::ssize(mentions_)))));
+    Replace(source, Numbered(kScanFunction, mentions_.size()), name);
     mentions_.push_back(std::move(mention));
-    Replace(source, std::move(scan), name);
+  }
+
+  static db::unique_ptr<db::TableRef> Numbered(const char* function, size_t number) {
+    auto call = db::make_uniq<db::TableFunctionRef>();
+    call->function = db::make_uniq<db::FunctionExpression>(
+        function, ListOf(Parsed(db::ConstantExpression::Integer(static_cast<int64_t>(number)))));
+    return call;
   }
 
   static void Replace(db::unique_ptr<db::TableRef>& source, db::unique_ptr<db::TableRef> other,

@@ -96,6 +96,7 @@ class HFileFolder : public Cluster {
  public:
   explicit HFileFolder(std::filesystem::path folder) : folder_(std::move(folder)) {}
 
+  std::string Identity() override { return "the HFiles in " + folder_.native(); }
   std::vector<std::string> ListTables() override { return {ReadLayout(folder_).table}; }
 
   std::unique_ptr<Table> Open(const std::string& table) override {

@@ -53,6 +53,11 @@ class Store : public Cluster {
         files_(folder),
         watch_(std::move(watch)) {}
 
+  std::string Identity() override {
+    std::error_code unresolved;
+    return "the store " + fs::weakly_canonical(folder_, unresolved).native();
+  }
+
   std::vector<std::string> ListTables() override {
     auto names = Connect() ? catalog_->TableNames() : std::vector<std::string>();
     std::erase_if(names,

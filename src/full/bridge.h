@@ -107,6 +107,21 @@ class LaneReader {
   virtual size_t Read(std::span<Lane> out) = 0;  // Returns how many; 0 at the end.
 };
 
+// One argument of walk(), in a FROM.
+struct WalkArgument {
+  std::string name;            // Empty if it is given by its position.
+  std::vector<Syntax> values;  // Literals: one, unless it is a list.
+};
+
+// A walk's results, as a table.
+class WalkTable {
+ public:
+  virtual ~WalkTable() = default;
+  virtual const std::vector<Output>& columns() const = 0;
+  virtual std::unique_ptr<LaneReader> Read() = 0;  // It walks when it is first read.
+  virtual void Explain() const = 0;
+};
+
 // Works out one expression, on one thread. The result's text is valid until the next call.
 class Calculator {
  public:
@@ -190,6 +205,8 @@ class Host {
   virtual std::shared_ptr<KeySet> MakeKeySet(size_t mention, bool nulls_match) = 0;
   virtual void ExpectReads(size_t count) = 0;
   virtual std::unique_ptr<LaneReader> Read(const Scan& scan) = 0;
+
+  virtual std::unique_ptr<WalkTable> PlanWalk(std::span<const WalkArgument> arguments) = 0;
 
   // The rows of a view of information_schema, after one of labels. Nothing if it has no such view.
   virtual std::vector<Row> Catalog(const std::string& view) = 0;

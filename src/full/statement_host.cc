@@ -6,6 +6,7 @@
 #include "full/folds.h"
 #include "full/found_keys.h"
 #include "full/information_schema.h"
+#include "full/walk_table.h"
 #include "print/formulas.h"
 #include "sql/aggregates.h"
 #include "sql/calls.h"
@@ -175,6 +176,10 @@ bool StatementHost::CanRun(const Scan& scan) {
 
 std::shared_ptr<KeySet> StatementHost::MakeKeySet(size_t mention, bool nulls_match) {
   return std::make_shared<FoundKeys>(EstimateTable(mention), nulls_match);
+}
+
+std::unique_ptr<WalkTable> StatementHost::PlanWalk(std::span<const WalkArgument> arguments) {
+  return MakeWalkTable({run_, cluster_, walking_, *explanation_}, arguments);
 }
 
 std::vector<Row> StatementHost::Catalog(const std::string& view) {

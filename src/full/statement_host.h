@@ -69,6 +69,8 @@ class StatementHost : public Host {
   void ExpectReads(size_t count) override { scans_.ExpectReads(count); }
   std::unique_ptr<LaneReader> Read(const Scan& scan) override { return scans_.Read(scan); }
 
+  std::unique_ptr<WalkTable> PlanWalk(std::span<const WalkArgument> arguments) override;
+
   std::vector<Row> Catalog(const std::string& view) override;
 
   void ExplainScan(const Scan& scan) override;
@@ -96,6 +98,7 @@ class StatementHost : public Host {
   Estimates estimates_{run_, tables_};
   Scans scans_{run_, tables_};
   Orderings orderings_{run_};
+  std::mutex walking_;  // The cluster opens tables for one walk at a time.
   Care care_ = Care::kNone;
   Syntax now_;
   std::unique_ptr<client::Listing> explanation_;

@@ -70,6 +70,7 @@ harrow::pb::Reply RunOnClient(Session& session, const Shard& region, harrow::pb:
 
   if (page.last_row) ranges = Intersect(ranges, {{"", Successor(*page.last_row)}});
   request.clear_ranges();
+  request.clear_keys();
   for (const KeyRange& range : ranges) ToWire(range, request.add_ranges());
   ScannedRegion cells(page);
   harrow::pb::Reply reply =

@@ -49,6 +49,11 @@ bool Suits(Session& session, const pb::TableDescriptor& table, const Import& imp
 
 }  // namespace
 
+std::string RemoteCluster::Identity() {
+  return "the HBase cluster " + Retry(session_.rpc.deadline(), "the cluster's id",
+                                      [&] { return session_.registry->ClusterId(); });
+}
+
 std::vector<std::string> RemoteCluster::ListTables() {
   std::vector<std::string> names = session_.master.ListTables();
   std::erase_if(

@@ -12,6 +12,7 @@ class RemoteCluster : public Cluster {
  public:
   explicit RemoteCluster(Session& session) : session_(session) {}
 
+  std::string Identity() override;
   std::vector<std::string> ListTables() override;
   void Create(const std::string& table, const TableLayout& layout) override;
   void Drop(const std::string& table) override;

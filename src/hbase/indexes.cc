@@ -46,9 +46,15 @@ void CreateIndexTable(Session& session, const pb::TableDescriptor& table, const 
       *settings.Add() = setting;
     }
   }
-  pb::Pair& bloom = *settings.Add();  // Entries are never read by their whole key.
-  bloom.set_name("BLOOMFILTER");
-  bloom.set_value("NONE");
+  const auto set = [&](const char* name, const char* value) {
+    pb::Pair& setting = *settings.Add();
+    setting.set_name(name);
+    setting.set_value(value);
+  };
+  set("BLOOMFILTER", "NONE");  // Entries are never read by their whole key.
+  // Entries come in no order, all to one region. This keeps its memstore's skip list small, which
+  // is otherwise most of what an index costs a write.
+  set("IN_MEMORY_COMPACTION", "BASIC");
   SetNoSplits(entries);
   session.master.CreateNamespace(std::string(kOwnNamespace));
   session.master.Create(entries);

@@ -15,6 +15,11 @@ std::string AddressOf(const pb::Server& server, std::string_view role) {
   return fmt::format("{}:{}", server.host(), server.port());
 }
 
+std::string IdIn(const pb::ClusterId& message) {
+  if (message.id().empty()) Fail(Code::kUnavailable, "the cluster has no id yet");
+  return message.id();
+}
+
 // Asks each of several servers in turn, starting with the last one to answer.
 class Seeds {
  public:
@@ -69,6 +74,8 @@ class ServerRegistry : public Registry {
     return AddressOf(Ask<pb::ServerHolder>("GetActiveMaster").server(), "active master");
   }
 
+  std::string ClusterId() override { return IdIn(Ask<pb::ClusterId>("GetClusterId")); }
+
  private:
   template <class Result>
   Result Ask(std::string_view method) {
@@ -88,12 +95,18 @@ class ZooKeeperRegistry : public Registry {
         root_(std::move(address.znode_root)),
         rpc_(rpc) {}
 
-  std::string MetaServer() override { return Read("meta-region-server", "hbase:meta"); }
-  std::string Master() override { return Read("master", "active master"); }
+  std::string MetaServer() override {
+    return AddressOf(Read<pb::ServerHolder>("meta-region-server").server(), "hbase:meta");
+  }
+  std::string Master() override {
+    return AddressOf(Read<pb::ServerHolder>("master").server(), "active master");
+  }
+  std::string ClusterId() override { return IdIn(Read<pb::ClusterId>("hbaseid")); }
 
  private:
   // A znode holds 0xFF, a sized part of no interest, then a marked message.
-  std::string Read(const std::string& name, std::string_view role) {
+  template <class Content>
+  Content Read(const std::string& name) {
     const std::string data = seeds_.AskAny([&](const std::string& server) {
       const Deadline deadline(rpc_.deadline().Left(kLookUpTimeout));
       const std::optional<std::string> found = ReadZnode(server, root_ + "/" + name, deadline);
@@ -103,14 +116,13 @@ class ZooKeeperRegistry : public Registry {
       }
       return found.value_or("");
     });
-    if (data.empty()) return AddressOf({}, role);
+    if (data.empty()) return {};
     ByteReader in(data);
     if (data.starts_with('\xFF')) {
       in.Byte();
       in.Bytes(in.Big<uint32_t>());
     }
-    const std::string_view message = AfterPbufMark(in.rest(), "a znode");
-    return AddressOf(ParseMessage<pb::ServerHolder>(message, "a znode").server(), role);
+    return ParseMessage<Content>(AfterPbufMark(in.rest(), "a znode"), "a znode");
   }
 
   Seeds seeds_;

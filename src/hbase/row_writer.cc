@@ -1,5 +1,7 @@
 #include "hbase/row_writer.h"
 
+#include <absl/cleanup/cleanup.h>
+
 #include <algorithm>
 
 #include "base/escape.h"
@@ -104,12 +106,18 @@ void RowWriter::Send(std::vector<pb::Mutation>& waiting, const Shard& region) {
       if (!region.range.Contains(waiting[i].row())) continue;
       auto& action = *batch.add_actions();
       action.set_index(i);
-      *action.mutable_mutation() = waiting[i];
+      action.mutable_mutation()->Swap(&waiting[i]);  // Lent: a copy costs as much as all the rest.
     }
     if (batch.actions().empty()) return;
 
+    absl::Cleanup give_back = [&] {
+      for (auto& action : *batch.mutable_actions()) {
+        action.mutable_mutation()->Swap(&waiting[action.index()]);
+      }
+    };
     const auto answer =
         session_.rpc.Call<pb::MultiAnswer>({region.server, kClientService, "Multi"}, call);
+    std::move(give_back).Invoke();
     for (const auto& result : answer.batches()) {
       for (const pb::MultiAnswer::Outcome& outcome : result.outcomes()) {
         pb::Mutation& sent = waiting.at(outcome.index());

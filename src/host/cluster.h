@@ -7,6 +7,10 @@
 namespace harrow {
 
 // Where tables live: the embedded store, or HBase. Code that needs one side of it takes that side.
-class Cluster : public TableReader, public TableWriter, public TableAdmin {};
+class Cluster : public TableReader, public TableWriter, public TableAdmin {
+ public:
+  // Words that tell it from any other host, by whichever address it is reached.
+  virtual std::string Identity() = 0;
+};
 
 }  // namespace harrow

@@ -54,6 +54,13 @@ class SegmentStore {
   // Adds segments to the run with that head, or else to a new run, which takes the place of those
   // that it overlaps. Returns false if there is no room.
   virtual bool Keep(const pb::RunHead& head, const Segments& segments) = 0;
+
+  // Whether Load() costs nothing. Otherwise it reads all of a segment, for however few rows.
+  virtual bool LoadsInPlace() const { return false; }
+
+  // A look-up had to read that many ranges from blocks, for lack of those segments. It makes none
+  // itself, since a run costs thousands of times what a row does. A host may, once that would pay.
+  virtual void NoteMisses(std::span<const std::string> /*names*/, size_t /*ranges*/) {}
 };
 
 }  // namespace harrow

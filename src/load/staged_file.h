@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "base/sorter.h"
+#include "base/background_sorter.h"
 #include "host/table_writer.h"
 #include "load/staged_column.h"
 
@@ -67,7 +67,7 @@ class StagedFile {
   std::set<size_t> unreadable_parts_;
   std::set<size_t> oddly_spelled_parts_;
   MadeUpKeys made_up_keys_;
-  Sorter sorter_;
+  BackgroundSorter sorter_;
   std::string key_;
   std::string record_;
   uint64_t rows_ = 0;

@@ -1,5 +1,6 @@
 #include "pipeline/cached_feed.h"
 
+#include "cache/cached_look_up.h"
 #include "cache/cached_scan.h"
 
 namespace harrow::pipeline {
@@ -46,16 +47,23 @@ struct Needs : cache::QueryRecipes {
   std::optional<size_t> counts;
 };
 
+// A scan searches the store for each of its ranges, and fills it as it goes. A look-up does
+// neither.
+bool IsLookUp(const pb::Request& request, const KeyRanges& ranges) {
+  constexpr size_t kMaxScannedRanges = 256;
+  return request.look_up() || ranges.size() > kMaxScannedRanges ||
+         std::ranges::all_of(ranges, &KeyRange::IsOneRow);
+}
+
 class CachedFeeder : public cache::RowTaker {
  public:
-  CachedFeeder(const pb::Request& request, const pb::Query& query, Region& region, Deadline end,
-               Operator& to, const BlockFeed& blocks)
+  CachedFeeder(const pb::Request& request, const pb::Query& query, const Needs& needs,
+               cache::Weaver& weaver, Operator& to, const BlockFeed& blocks)
       : query_(query),
         to_(to),
         blocks_(blocks),
-        needs_(request, query, to),
-        scan_(region, scan::OptionsOf(request), needs_.recipes, PolicyOf(request), end),
-        weaver_(scan_.weaver()),
+        needs_(needs),
+        weaver_(weaver),
         unused_inputs_(MakeInputs(query)),
         evaluator_(query.expressions(), unused_inputs_, &query),
         max_rows_(scan::MaxRowsOf(request)) {
@@ -68,10 +76,11 @@ class CachedFeeder : public cache::RowTaker {
     if (query.grouped() && !needs_.keys) weaver_.AllowAnyOrder();
   }
 
-  ScanProgress Run(const KeyRanges& ranges) {
-    const std::optional<std::string> resume = scan_.Scan(ranges, *this);
+  // `reading` is a scan or a look-up, whose weaver this has.
+  ScanProgress Run(auto& reading, const KeyRanges& ranges) {
+    const std::optional<std::string> resume = reading.Scan(ranges, *this);
     if (!progress_.resume) progress_.resume = resume;
-    progress_.blocks_read += scan_.blocks_read();
+    progress_.blocks_read += reading.blocks_read();
     return progress_;
   }
 
@@ -150,8 +159,7 @@ class CachedFeeder : public cache::RowTaker {
   const pb::Query& query_;
   Operator& to_;
   const BlockFeed& blocks_;
-  Needs needs_;
-  cache::CachedScan scan_;
+  const Needs& needs_;
   cache::Weaver& weaver_;
   std::vector<Vector> unused_inputs_;
   expr::Evaluator evaluator_;
@@ -160,32 +168,36 @@ class CachedFeeder : public cache::RowTaker {
   ScanProgress progress_;
 };
 
-bool HasCache(const pb::Request& request, Region& region) {
-  const auto is_file = [](const Stream& stream) { return !stream.identity.empty(); };
-  return !request.no_cache() && std::ranges::any_of(region.snapshot().streams, is_file) &&
-         region.cache() != nullptr;
-}
-
 }  // namespace
 
 bool UsesCache(const pb::Request& request, const pb::Query& query, Region& region,
                const Operator& to) {
-  constexpr int kMaxRanges = 256;  // Each costs a search of the store.
-  const bool needs_filter =
-      request.has_wanted_rows() || CellUseOf(request, query, to) == CellUse::kAfterFilter;
-  return !query.cell_rows() && query.expected().empty() && !request.look_up() &&
-         request.versions() > 0 && (query.has_filter() || !needs_filter) &&
-         request.ranges_size() <= kMaxRanges &&
-         !std::ranges::all_of(RangesOf(request), &KeyRange::IsOneRow) && HasCache(request, region);
+  const CellUse cell_use = CellUseOf(request, query, to);
+  if (query.cell_rows() || !query.expected().empty() || request.versions() == 0 ||
+      !cache::MayUseCache(request, region)) {
+    return false;
+  }
+  if (const KeyRanges ranges = RangesOf(request); IsLookUp(request, ranges)) {
+    return ranges.size() >= cache::CachedLookUp::kFewestRanges && cell_use != CellUse::kAfterFilter;
+  }
+  return query.has_filter() || !(request.has_wanted_rows() || cell_use == CellUse::kAfterFilter);
 }
 
 ScanProgress FeedFromCache(const pb::Request& request, const pb::Query& query, Region& region,
                            Deadline end, Operator& to, const BlockFeed& blocks) {
-  return CachedFeeder(request, query, region, end, to, blocks).Run(RangesOf(request));
+  const KeyRanges ranges = RangesOf(request);
+  const Needs needs(request, query, to);
+  const auto run = [&](auto reading) {
+    return CachedFeeder(request, query, needs, reading.weaver(), to, blocks).Run(reading, ranges);
+  };
+  const scan::ReadOptions options = scan::OptionsOf(request);
+  return IsLookUp(request, ranges)
+             ? run(cache::CachedLookUp(region, options, needs.recipes, end))
+             : run(cache::CachedScan(region, options, needs.recipes, PolicyOf(request), end));
 }
 
 ScanProgress FillCache(const pb::Request& request, Region& region, Deadline end, pb::Reply& reply) {
-  if (!HasCache(request, region)) {
+  if (!cache::MayUseCache(request, region)) {
     reply.set_filled(region.cache() != nullptr);
     return {};
   }

@@ -149,6 +149,7 @@ ScanProgress Feed(const pb::Request& request, const pb::Query& query, Region& re
     pb::Request narrowed = request;
     narrowed.mutable_query()->clear_skip();
     narrowed.clear_ranges();
+    narrowed.clear_keys();
     for (const KeyRange& range : skipped.ranges) ToWire(range, narrowed.add_ranges());
     ScanProgress progress = Feed(narrowed, query, region, end, to);
     progress.blocks_read += skipped.blocks_read;

@@ -22,4 +22,11 @@ std::string JsonItem(const Value& value) {
                                                   : ValueToText(View(value), "null");
 }
 
+std::string JsonList(std::span<const std::string_view> texts) {
+  std::string json = "[";
+  for (const std::string_view text : texts)
+    (json += json.size() > 1 ? "," : "") += JsonString(text);
+  return json + "]";
+}
+
 }  // namespace harrow::print

@@ -23,9 +23,17 @@ bool Understood(const pb::Task& task) { return AllKnown(task) && EachKnown(task.
 
 // The requests inside a walk are checked by the servers that get them.
 bool Understood(const pb::Walk& walk) {
-  return AllKnown(walk, walk.result()) && std::ranges::all_of(walk.steps(), [](const auto& step) {
-           return AllKnown(step, step.read(), step.check(), step.label());
-         });
+  const auto known = [](const pb::Walk::Step& step) {
+    return AllKnown(step, step.read(), step.check(), step.label());
+  };
+  return AllKnown(walk, walk.result()) && known(walk.reverse()) &&
+         std::ranges::all_of(walk.steps(), known);
+}
+
+// The shim has checked only the range around a request's keys.
+bool KeysFitRange(const pb::Request& request, const KeyRanges& ranges) {
+  return !request.has_keys() ||
+         OuterRangesOf(request) == KeyRanges{{ranges.front().start, ranges.back().stop}};
 }
 
 bool Understood(const pb::Request& request) {
@@ -50,6 +58,7 @@ void Validate(const pb::Request& request, const KeyRanges& ranges) {
   };
   if (std::ranges::any_of(query.order(), lacks_output) || ranges.empty() ||
       std::ranges::any_of(ranges, &KeyRange::empty) || !InOrderAndApart(ranges) ||
+      !KeysFitRange(request, ranges) ||
       (query.cell_rows() && request.work_case() != pb::Request::WORK_NOT_SET) ||
       request.time_from_ms() < 0 || request.time_to_ms() < request.time_from_ms() ||
       std::max({query.columns_size(), query.outputs_size(), query.aggregates_size(),

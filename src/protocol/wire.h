@@ -1,6 +1,7 @@
 // Conversions between Harrow's own types and their messages.
 #pragma once
 
+#include "base/byte_reader.h"
 #include "base/error.h"
 #include "base/key_range.h"
 #include "harrow.pb.h"
@@ -20,9 +21,17 @@ inline void ToWire(const KeyRange& range, pb::Range* out) {
   out->set_stop(range.stop);
 }
 
-inline KeyRanges RangesOf(const pb::Request& request) {
+// Those that are written as ranges. They are all that the shim reads of a request's rows.
+inline KeyRanges OuterRangesOf(const pb::Request& request) {
   KeyRanges ranges;
   for (const pb::Range& range : request.ranges()) ranges.push_back(FromWire(range));
+  return ranges;
+}
+
+inline KeyRanges RangesOf(const pb::Request& request) {
+  if (!request.has_keys()) return OuterRangesOf(request);
+  KeyRanges ranges;
+  for (ByteReader in(request.keys()); !in.empty();) ranges.push_back(KeyRange::Row(in.Delimited()));
   return ranges;
 }
 

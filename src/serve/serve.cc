@@ -80,7 +80,7 @@ pb::Reply Serve(const pb::Request& request, Region& region, PageBudget budget,
   if (request.look_up()) budget.bytes = std::min(budget.bytes, kLookUpBytes);
   budget.bytes = std::min(budget.bytes, request.page_bytes());
   if (request.has_edges()) {
-    return walk::ListEdges(request, region, budget.Start(), budget.bytes);
+    return walk::ListEdges(request, ranges, region, budget.Start(), budget.bytes);
   }
 
   pb::Reply reply;

@@ -49,7 +49,7 @@ class AvroSchema : public CellSchema {
     for (uint32_t place = 0; Avro::Type & type : *path.mutable_types()) {
       const bool last = reached.contains(place++);
       if (last && type.kind() >= Avro::RECORD) {
-        Refuse(item, "that is no single value; name a part of it");
+        RefuseField(item, "that is no single value; name a part of it");
       }
       // An integer is the number as it is stored.
       if (item.type == "integer") type.clear_nanoseconds();
@@ -67,11 +67,6 @@ class AvroSchema : public CellSchema {
   [[noreturn]] void Refuse(const std::string& problem) const {
     Fail(Code::kInvalid, "the Avro schema of {} cannot be read: {}", Quote(format_.column),
          Escape(problem));
-  }
-
-  [[noreturn]] static void Refuse(const Declared& item, const std::string& problem) {
-    Fail(Code::kInvalid, "{} cannot be the FIELD {}: {}", Quote(item.name),
-         Quote(item.path.value()), Escape(problem));
   }
 
   const Avro::Type& At(uint32_t place) const { return all_.types(static_cast<int>(place)); }
@@ -97,9 +92,9 @@ class AvroSchema : public CellSchema {
       }
     }
     if (!reached.empty()) return reached;
-    Refuse(item,
-           fmt::format("the schema has no {} there{}{}", step.has_name() ? step.name() : "array",
-                       fields.empty() ? "" : ", but ", fmt::join(fields, ", ")));
+    RefuseField(
+        item, fmt::format("the schema has no {} there{}{}", step.has_name() ? step.name() : "array",
+                          fields.empty() ? "" : ", but ", fmt::join(fields, ", ")));
   }
 
   // Returns the type's place. `space` is the namespace in which it stands.

@@ -32,6 +32,11 @@ std::string SourceFor(const CellFormat& format) {
 
 }  // namespace
 
+void CellSchema::RefuseField(const Declared& field, const std::string& problem) {
+  Fail(Code::kInvalid, "{} cannot be the FIELD {}: {}", Quote(field.name),
+       Quote(field.path.value()), Escape(problem));
+}
+
 std::unique_ptr<CellSchema> ReadCellSchema(const CellFormat& format) {
   if (format.source == CellFormat::Source::kFile) {
     Fail(Code::kInvalid, "the declaration lacks the schema of {}", Quote(format.column));

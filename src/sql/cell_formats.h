@@ -16,6 +16,9 @@ class CellSchema {
   // It takes a cell and what Compile() has made, and gives the field as text.
   virtual std::string_view function() const = 0;
   virtual std::string Compile(const Declared& field) const = 0;
+
+ protected:
+  [[noreturn]] static void RefuseField(const Declared& field, const std::string& problem);
 };
 
 // The format must outlive the schema. No file is read.

@@ -10,7 +10,6 @@
 #include <google/protobuf/wrappers.pb.h>
 
 #include <filesystem>
-#include <set>
 
 #include "base/escape.h"
 #include "base/value.h"
@@ -18,22 +17,13 @@
 #include "functions/field_path.h"
 #include "functions/schema_field.h"
 #include "sql/cell_formats.h"
+#include "sql/proto_files.h"
 
 namespace harrow::sql {
 namespace {
 
 namespace proto = google::protobuf;
 using ProtoField = proto::FieldDescriptor;
-
-// Protobuf's parsers go on after an error.
-struct FirstProtoError : proto::compiler::MultiFileErrorCollector {
-  void AddError(const std::string& file, int line, int, const std::string& message) override {
-    if (!text.empty()) return;
-    text =
-        fmt::format("{}{}: {}", file, line < 0 ? "" : fmt::format(", line {}", line + 1), message);
-  }
-  std::string text;
-};
 
 // A tree with the one file that a statement holds.
 struct InlineProto : proto::compiler::SourceTree {
@@ -45,13 +35,6 @@ struct InlineProto : proto::compiler::SourceTree {
   }
   const std::string& text;
 };
-
-void AddWithImports(const proto::FileDescriptor& file, std::set<std::string>& added,
-                    proto::FileDescriptorSet& set) {
-  if (!added.insert(file.name()).second) return;
-  for (int i = 0; i < file.dependency_count(); ++i) AddWithImports(*file.dependency(i), added, set);
-  file.CopyTo(set.add_file());
-}
 
 proto::FileDescriptorSet CompileProto(proto::compiler::SourceTree& tree, const std::string& name) {
   // To name Google's well-known types is to link them, and so any file can import them.
@@ -70,8 +53,7 @@ proto::FileDescriptorSet CompileProto(proto::compiler::SourceTree& tree, const s
   const proto::FileDescriptor* file = pool.FindFileByName(name);
   if (file == nullptr) Fail(Code::kInvalid, "{}", Escape(error.text));
   proto::FileDescriptorSet set;
-  std::set<std::string> added;
-  AddWithImports(*file, added, set);
+  AddWithImports(*file, set);
   return set;
 }
 
@@ -145,8 +127,8 @@ class ProtobufSchema : public CellSchema {
       field = &FieldOf(message, *step, item);
       pb::ProtobufPath::Step* added = AddStep(*field, symbols, path);
       if (field->is_repeated() && ++step == steps.end()) {
-        Refuse(item,
-               fmt::format("{} is repeated, so its position or key must follow", field->name()));
+        RefuseField(
+            item, fmt::format("{} is repeated, so its position or key must follow", field->name()));
       }
       const auto* position = std::get_if<size_t>(&*step);
       if (field->is_map()) {
@@ -157,7 +139,7 @@ class ProtobufSchema : public CellSchema {
         AddStep(*field, symbols, path)->set_otherwise(DefaultText(*field, symbols));
       } else if (field->is_repeated()) {
         if (position == nullptr) {
-          Refuse(item, field->name() + " is repeated, so write [0] after it");
+          RefuseField(item, field->name() + " is repeated, so write [0] after it");
         }
         added->set_position(std::min<size_t>(*position, UINT32_MAX));
       }
@@ -165,7 +147,7 @@ class ProtobufSchema : public CellSchema {
     }
     path.set_timestamp(message != nullptr && message->full_name() == "google.protobuf.Timestamp");
     if (message != nullptr && !path.timestamp() && !item.bytes) {
-      Refuse(item, fmt::format("that is a whole {}; name a field of it", message->name()));
+      RefuseField(item, fmt::format("that is a whole {}; name a field of it", message->name()));
     }
     const proto::EnumDescriptor* values =
         symbols && field != nullptr ? field->enum_type() : nullptr;
@@ -178,23 +160,18 @@ class ProtobufSchema : public CellSchema {
   }
 
  private:
-  [[noreturn]] static void Refuse(const Declared& item, const std::string& problem) {
-    Fail(Code::kInvalid, "{} cannot be the FIELD {}: {}", Quote(item.name),
-         Quote(item.path.value()), Escape(problem));
-  }
-
   static const ProtoField& FieldOf(const proto::Descriptor* message,
                                    const functions::FieldStep& step, const Declared& item) {
     const auto* name = std::get_if<std::string>(&step);
-    if (message == nullptr || name == nullptr) Refuse(item, "it goes on past a single value");
+    if (message == nullptr || name == nullptr) RefuseField(item, "it goes on past a single value");
     const ProtoField* field = message->FindFieldByName(*name);
     if (field == nullptr) {
       std::vector<std::string> names(message->field_count());
       for (int i = 0; i < message->field_count(); ++i) names[i] = message->field(i)->name();
-      Refuse(item,
-             fmt::format("{} has no {}, but {}", message->name(), *name, fmt::join(names, ", ")));
+      RefuseField(item, fmt::format("{} has no {}, but {}", message->name(), *name,
+                                    fmt::join(names, ", ")));
     }
-    if (field->type() == ProtoField::TYPE_GROUP) Refuse(item, "groups are not supported");
+    if (field->type() == ProtoField::TYPE_GROUP) RefuseField(item, "groups are not supported");
     return *field;
   }
 

@@ -160,11 +160,18 @@ class Fetcher::Run {
     request.set_time_to_ms(walk.time_to_ms());
     request.set_page_rows(walk.page_rows());
     if (piece.after) request.mutable_edges()->set_after(*piece.after);
+    request.set_no_cache(walk.no_cache());
+    const auto all = std::span(job_.ranges).subspan(piece.next, piece.end - piece.next);
+    const auto later = std::ranges::partition_point(
+        all.subspan(1), [&](const KeyRange& it) { return shard.EndsAfter(it.start); });
+    const std::span here(all.begin(), later);
     pb::Range* last = request.add_ranges();
-    ToWire({piece.from, job_.ranges[piece.next].stop}, last);
-    for (size_t i = piece.next + 1; i < piece.end && shard.EndsAfter(job_.ranges[i].start); ++i) {
-      last = request.add_ranges();
-      ToWire(job_.ranges[i], last);
+    if (std::ranges::all_of(here, &KeyRange::IsOneRow)) {
+      for (const KeyRange& row : here) AppendDelimited(*request.mutable_keys(), row.start);
+      ToWire({piece.from, here.back().stop}, last);
+    } else {
+      ToWire({piece.from, here.front().stop}, last);
+      for (const KeyRange& range : here.subspan(1)) ToWire(range, last = request.add_ranges());
     }
     if (!shard.stop.empty() && FromWire(*last).EndsAfter(shard.stop)) last->set_stop(shard.stop);
     piece.asked = {piece.from, last->stop()};
@@ -180,15 +187,13 @@ class Fetcher::Run {
     const bool in_row = page.edges().has_last_qualifier();
     Count(page);
 
-    std::string_view last_row;
-    job_.parse(page, [&](std::string_view row, std::string_view item) {
-      if (row.data() != last_row.data()) {
-        last_row = row;
-        while (piece.next < piece.end && !job_.ranges[piece.next].EndsAfter(row)) Close(piece);
-        if (piece.next == piece.end || row < job_.ranges[piece.next].start) FailPage(Quote(row));
-      }
-      piece.cut = piece.items.size() == job_.max_items;
-      if (!piece.cut) piece.items.push_back(item);
+    job_.parse(page, [&](std::string_view row, Items items) {
+      while (piece.next < piece.end && !job_.ranges[piece.next].EndsAfter(row)) Close(piece);
+      if (piece.next == piece.end || row < job_.ranges[piece.next].start) FailPage(Quote(row));
+      const uint64_t room = job_.max_items - piece.items.size();
+      piece.cut = piece.cut || items.size() > room;
+      items = items.first(std::min<uint64_t>(items.size(), room));
+      piece.items.insert(piece.items.end(), items.begin(), items.end());
     });
     while (piece.next < piece.end &&
            (piece.cut || stop.empty() || !job_.ranges[piece.next].EndsAfter(stop))) {
@@ -219,6 +224,7 @@ class Fetcher::Run {
     account.mutable_pages()->Resize(pb::Path_ARRAYSIZE, 0);
     account.set_pages(page.path(), account.pages(page.path()) + 1);
     account.set_rows_read(account.rows_read() + page.rows_read());
+    account.set_rows_cached(account.rows_cached() + page.rows_cached());
     account.set_blocks_read(account.blocks_read() + page.blocks_read());
     account.set_bytes(account.bytes() + page.ByteSizeLong() + page.scanned_bytes());
     if (!page.reason().empty() && std::ranges::count(account.reasons(), page.reason()) == 0) {

@@ -15,7 +15,7 @@ namespace harrow::walk {
 class Fetcher {
  public:
   using Items = std::span<const std::string_view>;
-  using Emit = std::function<void(std::string_view row, std::string_view item)>;
+  using Emit = std::function<void(std::string_view row, Items items)>;
 
   struct Job {
     const pb::Walk::Read& read;

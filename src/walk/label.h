@@ -13,8 +13,9 @@ inline constexpr std::string_view kEdgeFamily = "_e";
 inline constexpr std::string_view kEdgeLabelEnd("\0", 1);
 
 // The neighbour that an edge's name ends in. Empty if it has another label than the wanted one.
-inline std::string_view NeighbourIn(std::string_view name, const pb::Label& label,
-                                    std::string_view row) {
+[[gnu::always_inline]] inline std::string_view NeighbourIn(std::string_view name,
+                                                           const pb::Label& label,
+                                                           std::string_view row) {
   const std::string& end = label.end();
   if (end.empty()) return name;
   const size_t size = name.starts_with(end) ? 0 : name.find(end);

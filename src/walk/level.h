@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "column/key_table.h"
+#include "walk/vertex_table.h"
 
 namespace harrow::walk {
 
@@ -17,7 +17,7 @@ struct Kind {
     uint32_t source;  // The entry, in the level before, that last led to it.
   };
 
-  KeyTable keys;
+  VertexTable keys;
   std::vector<Mark> marks;
 };
 
@@ -36,6 +36,8 @@ struct Level {
   std::vector<std::vector<uint32_t>> targets = {};
 
   std::string_view key(size_t entry) const { return kind->keys.key(entries[entry].vertex); }
+
+  void Sort();  // By key.
 };
 
 }  // namespace harrow::walk

@@ -34,6 +34,17 @@ void CheckStep(const Walk::Step& step) {
   Require(step.layout == Layout::kPlugin || step.params.empty(), "only a plugin has parameters");
 }
 
+// A bound would cut two searches in other places than one, and a condition would meet the other end
+// of each edge.
+bool MaySearchFromBothEnds(const Walk& walk) {
+  const auto is_plain = [](const Walk::Step& it) {
+    return it.where.empty() && it.edge_where.empty();
+  };
+  return walk.reverse && walk.steps.size() == 1 && is_plain(walk.steps[0]) &&
+         is_plain(*walk.reverse) && !walk.to.empty() && walk.find != Walk::Find::kPaths &&
+         walk.max_degree == Walk::kNoLimit && walk.max_visited == Walk::kNoLimit;
+}
+
 // Gives each table's vertices a number.
 void NumberKinds(const Walk& walk, const std::string& rows_table, pb::Walk& plan) {
   if (walk.one_graph || plan.steps().empty()) return;
@@ -69,6 +80,17 @@ pb::Walk Planner::Plan(const Walk& walk) {
     } catch (const Error& error) {
       if (error.code() != Code::kInvalid || walk.steps.size() == 1) throw;
       Fail(error.code(), "step {}: {}", &step - walk.steps.data() + 1, error.what());
+    }
+  }
+  if (MaySearchFromBothEnds(walk)) {
+    *plan.mutable_reverse() = PlanStep(walk.reverse.value(), walk.max_degree);
+  }
+  // Only the paths and the degrees count each edge.
+  for (pb::Walk::Step& step : *plan.mutable_steps()) {
+    pb::Request& request = *step.mutable_read()->mutable_request();
+    if (request.has_edges() && walk.find != Walk::Find::kPaths &&
+        walk.max_degree == Walk::kNoLimit) {
+      request.mutable_edges()->set_distinct(true);
     }
   }
   plan.set_hops(walk.hops.value_or(walk.steps.size()));

@@ -54,12 +54,15 @@ Targets EdgeRowsOf(Vertices vertices, const pb::Walk::Step& step) {
   return targets;
 }
 
-void ParsePairs(const pb::Reply& page, const Emit& emit) {
-  std::string_view row;
-  for (ByteReader in(page.edges().pairs()); !in.empty();) {
-    if (const std::string_view key = in.Delimited(); !key.empty()) row = key;
-    if (row.empty()) Fail(Code::kCorrupt, "a page of edges lacks its first row");
-    emit(row, in.Delimited());
+void ParseLists(const pb::Reply& page, const Emit& emit) {
+  std::vector<std::string_view> neighbours;
+  for (ByteReader in(page.edges().pairs()); !in.empty(); neighbours.clear()) {
+    const std::string_view row = in.Delimited();
+    if (row.empty()) Fail(Code::kCorrupt, "a list of edges lacks its row");
+    for (size_t size = in.Varint(); size > 0; size = in.Varint()) {
+      neighbours.emplace_back(in.Bytes(size).data(), size);
+    }
+    emit(row, neighbours);
   }
 }
 
@@ -74,12 +77,12 @@ void ForEachRow(const pb::Reply& page, size_t fields, const std::function<void(F
 }
 
 void ParseKeys(const pb::Reply& page, const Emit& emit) {
-  ForEachRow(page, 1, [&](Fields row) { emit(row[0], row[0]); });
+  ForEachRow(page, 1, [&](Fields row) { emit(row[0], row.first(1)); });
 }
 
 void ParseColumn(const pb::Reply& page, const Emit& emit) {
   ForEachRow(page, 2, [&](Fields row) {
-    if (!row[1].empty()) emit(row[0], row[1]);
+    if (!row[1].empty()) emit(row[0], row.subspan(1));
   });
 }
 
@@ -91,7 +94,7 @@ void ParseState(const pb::Reply& page, const Emit& emit) {
     const std::string_view row = in.String();
     if (row.empty()) Fail(Code::kPlugin, "it is not a step");
     for (uint64_t left = in.Head(detail::kArray, "a step's keys"); left > 0; --left) {
-      if (const std::string_view next = in.String(); !next.empty()) emit(row, next);
+      if (const std::string_view next = in.String(); !next.empty()) emit(row, {&next, 1});
     }
   }
 }
@@ -134,7 +137,7 @@ void Expand(const Fetcher& fetcher, const pb::Walk::Step& step, Vertices vertice
     LookUp(fetcher, step.check(), vertices, [&](size_t i, std::string_view) { passed[i] = true; });
   }
   Targets targets = RowsOf(vertices, passed);
-  const auto parse = !listed ? ParseColumn : request.has_edges() ? ParsePairs : ParseState;
+  const auto parse = !listed ? ParseColumn : request.has_edges() ? ParseLists : ParseState;
   const auto pass_on = [&](size_t range, Vertices neighbours, bool cut) {
     return visit(targets.vertices[range], neighbours, cut);
   };
@@ -158,7 +161,7 @@ void LookUp(const Fetcher& fetcher, const pb::Walk::Read& read, Vertices vertice
       for (const std::string_view field : row.subspan(1)) {
         AppendValue(values, field.data() != nullptr ? ValueView(field) : Null{});
       }
-      emit(row[0], items.Copy(values));
+      emit(row[0], std::array{items.Copy(values)});
     });
   };
   fetcher.Fetch(

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "walk/paths.h"
+#include "walk/search_back.h"
 #include "walk/step.h"
 
 namespace harrow::walk {
@@ -23,11 +24,19 @@ class Walker {
         first_visits_(each_level_ || walk_.find() == pb::Walk::EXACTLY),
         // Different steps may lead on differently from a vertex that has been seen.
         prunes_(first_visits_ && walk_.steps_size() == 1),
-        lists_paths_(paths_ && !walk_.count()) {}
+        lists_paths_(paths_ && !walk_.count()) {
+    if (walk_.has_reverse() && shortest_ && prunes_ && walk_.last_kind() == walk_.steps(0).kind()) {
+      back_.emplace(walk_.reverse(), walk_.to());
+    }
+  }
+
+  // Whether the reverse edges have promised a path that the edges do not have.
+  bool misled() const { return misled_; }
 
   pb::Walked Run(const FoundSink& sink) {
     Begin();
     for (;; Advance()) {
+      if (back_) KeepOnlyOnTheWay();
       if (each_level_ ? hop_ > 0 || shortest_ : hop_ == walk_.hops()) Choose();
       const bool enough = count_ >= walk_.limit() || (shortest_ && count_ > 0);
       if (hop_ == walk_.hops() || enough || full_ || levels_.back().entries.empty()) break;
@@ -66,22 +75,29 @@ class Walker {
   void Begin() {
     Level level = NewLevel();
     for (const std::string& start : walk_.starts()) {
-      if (!start.empty() && !full_) Reach(level, start, 0, 1);
+      if (!start.empty() && !full_) Reach(level, start, level.kind->keys.Prepare(start), 0, 1);
     }
     levels_.push_back(std::move(level));
   }
 
-  // Returns the vertex if this is a new way to it.
-  std::optional<uint32_t> Reach(Level& level, std::string_view key, uint32_t source,
-                                uint64_t ways) {
+  // Returns the vertex if this is a new way to it, and ways matter.
+  [[gnu::always_inline]] std::optional<uint32_t> Reach(Level& level, std::string_view key,
+                                                       VertexTable::Probe probe, uint32_t source,
+                                                       uint64_t ways) {
     Kind& kind = *level.kind;
-    const uint32_t vertex = kind.keys.Add(key);
+    const uint32_t known = kind.keys.size();
+    const uint32_t vertex = kind.keys.Add(key, probe);
+    if (prunes_ && !shortest_) {
+      // Only its first visit counts, so it needs no mark.
+      if (vertex == known && !(full_ = visited_++ == walk_.max_visited())) {
+        level.entries.push_back({vertex, source, ways});
+      }
+      return {};
+    }
     if (vertex == kind.marks.size()) {
       kind.marks.push_back({.hop = UINT32_MAX});
     } else if (prunes_ && vertex < level.first_new) {
       return {};
-    } else if (prunes_ && !shortest_) {
-      return vertex;
     }
     Kind::Mark& mark = kind.marks[vertex];
     if (mark.hop != hop_) {
@@ -111,15 +127,16 @@ class Walker {
     Expand(fetcher_, step, keys, walk_.max_degree(), [&](size_t i, Vertices neighbours, bool cut) {
       if (cut) NoteCut(keys[i]);
       any_edge = any_edge || !neighbours.empty();
-      constexpr size_t kGroup = KeyTable::kMaxPrefetched;
-      for (size_t k = 0; k < neighbours.size(); ++k) {
-        if (k % kGroup == 0) {
-          next.kind->keys.Prefetch(neighbours.subspan(k, std::min(kGroup, neighbours.size() - k)));
+      const uint64_t ways = from.entries[i].ways;
+      for (std::array<VertexTable::Probe, 32> probes; !neighbours.empty();) {
+        const Vertices some = neighbours.first(std::min(probes.size(), neighbours.size()));
+        neighbours = neighbours.subspan(some.size());
+        for (size_t k = 0; k < some.size(); ++k) probes[k] = next.kind->keys.Prepare(some[k]);
+        for (size_t k = 0; k < some.size(); ++k) {
+          const auto vertex = Reach(next, some[k], probes[k], static_cast<uint32_t>(i), ways);
+          if (full_) return false;
+          if (lists_paths_ && vertex) from.targets[i].push_back(*vertex);
         }
-        const auto vertex =
-            Reach(next, neighbours[k], static_cast<uint32_t>(i), from.entries[i].ways);
-        if (full_) return false;
-        if (lists_paths_ && vertex) from.targets[i].push_back(*vertex);
       }
       return true;
     });
@@ -129,13 +146,40 @@ class Walker {
     sorted_ = false;
   }
 
+  // Deepens the search from the goal while it is the narrower. Once the two have met, the length of
+  // a shortest path is known, and each level keeps only the vertices that lie on one. So the walk
+  // comes to the very path that it would have found alone.
+  void KeepOnlyOnTheWay() {
+    SearchBack& back = back_.value();
+    Level& level = levels_.back();
+    const auto is_at = [&](uint32_t distance) {
+      return [&, distance](const Level::Entry& it) {
+        return back.IsAt(level.kind->keys.key(it.vertex), distance);
+      };
+    };
+    while (!length_ && !level.entries.empty()) {
+      if (std::ranges::any_of(level.entries, is_at(back.depth()))) {
+        length_ = hop_ + back.depth();
+      } else if (hop_ + back.depth() == walk_.hops() || back.frontier_size() == 0) {
+        level.entries.clear();
+      } else if (back.frontier_size() < level.entries.size()) {
+        back.Deepen(fetcher_);
+      } else {
+        return;
+      }
+    }
+    if (!length_) return;
+    if (hop_ > *length_) return level.entries.clear();  // The goal has failed a condition.
+    std::erase_if(level.entries, std::not_fn(is_at(*length_ - hop_)));
+    misled_ = level.entries.empty();
+  }
+
   // Also turns the targets of the level before from vertices into entries.
   void SortLast() {
     if (std::exchange(sorted_, true)) return;
     Level& level = levels_.back();
     Kind& kind = *level.kind;
-    std::ranges::sort(level.entries, {},
-                      [&](const Level::Entry& entry) { return kind.keys.key(entry.vertex); });
+    level.Sort();
     if (!lists_paths_ || levels_.size() == 1) return;
     for (uint32_t i = 0; i < level.entries.size(); ++i) {
       kind.marks[level.entries[i].vertex].entry = i;
@@ -160,6 +204,10 @@ class Walker {
     const bool filters = walk_.result().request().query().has_filter();
     if (filters || !walk_.count()) SortLast();
 
+    if (walk_.count() && prunes_ && !narrowed) {
+      count_ += level.entries.size();
+      return;
+    }
     const uint64_t wanted = filters || paths_ ? UINT64_MAX : walk_.limit() - count_;
     std::vector<Chosen> chosen;
     for (uint32_t i = 0; i < level.entries.size() && chosen.size() < wanted; ++i) {
@@ -221,6 +269,10 @@ class Walker {
   bool full_ = false;
   std::set<std::pair<uint32_t, std::string>> cuts_;
 
+  std::optional<SearchBack> back_;
+  std::optional<uint32_t> length_;  // Of a shortest path, once the two searches have met.
+  bool misled_ = false;
+
   uint64_t count_ = 0;
   std::vector<Chosen> chosen_;
   Arena columns_;
@@ -234,7 +286,12 @@ pb::Walked Run(const pb::Request& request, Peers& peers, Deadline deadline, cons
       (walk.hops() > 0 && walk.steps().empty())) {
     Fail(Code::kInvalid, "the request is malformed");
   }
-  return Walker(request, peers, deadline).Run(sink);
+  Walker walker(request, peers, deadline);
+  pb::Walked walked = walker.Run(sink);
+  if (!walker.misled()) return walked;
+  pb::Request forward = request;
+  forward.mutable_walk()->clear_reverse();
+  return Run(forward, peers, deadline, sink);
 }
 
 pb::Reply Coordinate(const pb::Request& request, Peers& peers) {

@@ -30,7 +30,7 @@ void ServeCall(std::string_view call, Link& link) {
       ShimSource source(link, parsed.table());
       reply = ServeWhole(request, source);
     } else {
-      reply = Serve(request, region.emplace(parsed, RangesOf(request), link, link.memory()),
+      reply = Serve(request, region.emplace(parsed, OuterRangesOf(request), link, link.memory()),
                     {.hurry = link.hurry()});
     }
   } catch (const Error& error) {

@@ -26,8 +26,9 @@
 //           gives one frame of the bytes from there on
 //   kAdmit  takes a Range
 //   kKeep   takes a pb::Run. If the answer is yes, kWrite takes its segments' bytes, in pieces.
+//   kMiss   takes a pb::Misses
 //
-// The last three say yes as others say that their stream has ended.
+// kAdmit, kKeep and kWrite say yes as others say that their stream has ended.
 //
 // The worker ends the call with a kDone byte, two i32 sizes, a Reply, and the batches of its rows.
 // Those stand apart to spare each side a copy. A new worker says that it is ready in the same way,
@@ -65,6 +66,7 @@ enum class Command : char {
   kAdmit = 11,
   kKeep = 12,
   kWrite = 13,
+  kMiss = 14,
 };
 
 // Room for one answer.

@@ -117,6 +117,9 @@ ShimRegion::ShimRegion(const pb::Call& call, KeyRanges ranges, Link& link, std::
                        size_t first_stream)
     : link_(link), first_stream_(first_stream), aimed_at_(std::move(ranges)) {
   if (call.has_cache()) store_.emplace(link, memory.substr(0, kWindowBytes));
+  if (store_ && call.has_found() && !aimed_at_.empty()) {
+    store_->Learn({aimed_at_.front().start, aimed_at_.back().stop}, call.found());
+  }
   snapshot_.rows = FromWire(call.rows());
   snapshot_.read_point = call.read_point();
   snapshot_.now_ms = call.now_ms();

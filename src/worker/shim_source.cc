@@ -37,7 +37,7 @@ class ShimSource::Opened : public ShimRegion {
 std::unique_ptr<Region> ShimSource::Read(const harrow::pb::Request& request) {
   const std::string call = link_.Exchange(Command::kOpen, request.SerializeAsString());
   return std::make_unique<Opened>(*this, ParseMessage<pb::Call>(call, "a scan's snapshot"),
-                                  RangesOf(request));
+                                  OuterRangesOf(request));
 }
 
 }  // namespace harrow::worker

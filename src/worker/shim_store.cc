@@ -77,13 +77,18 @@ void ShimStore::Search(const KeyRange& rows, std::span<const std::string> names)
   pb::Search search;
   ToWire(rows, search.mutable_rows());
   search.mutable_names()->Add(names.begin(), names.end());
-  found_ = ParseMessage<pb::Found>(link_.Exchange(Command::kFind, search.SerializeAsString()),
-                                   "the cache's answer");
+  Learn(rows, ParseMessage<pb::Found>(link_.Exchange(Command::kFind, search.SerializeAsString()),
+                                      "the cache's answer"));
+}
+
+void ShimStore::Learn(const KeyRange& rows, pb::Found found) {
+  found_ = std::move(found);
   heads_.clear();
   for (const pb::Run& run : found_.runs()) {
     heads_.push_back(ParseMessage<harrow::pb::RunHead>(run.head(), "a run's head"));
   }
-  listed_ = {rows.start, found_.more() ? heads_.back().rows().stop() : rows.stop};
+  listed_ = {rows.start,
+             found_.more() && !heads_.empty() ? heads_.back().rows().stop() : rows.stop};
 }
 
 std::unique_ptr<KeptRun> ShimStore::Find(const KeyRange& rows, std::span<const std::string> names) {
@@ -100,6 +105,13 @@ bool ShimStore::Admits(const KeyRange& rows) {
   harrow::pb::Range range;
   ToWire(rows, &range);
   return link_.Agrees(Command::kAdmit, range.SerializeAsString());
+}
+
+void ShimStore::NoteMisses(std::span<const std::string> names, size_t ranges) {
+  pb::Misses misses;
+  misses.mutable_names()->Add(names.begin(), names.end());
+  misses.set_ranges(ranges);
+  link_.Tell(Command::kMiss, misses.SerializeAsString());
 }
 
 bool ShimStore::Keep(const harrow::pb::RunHead& head, const Segments& segments) {

@@ -12,9 +12,14 @@ class ShimStore : public SegmentStore {
  public:
   ShimStore(Link& link, std::string_view window) : link_(link), window_(window) {}
 
+  // Takes the answer to a search for those rows.
+  void Learn(const KeyRange& rows, pb::Found found);
+
   std::unique_ptr<KeptRun> Find(const KeyRange& rows, std::span<const std::string> names) override;
   bool Admits(const KeyRange& rows) override;
   bool Keep(const harrow::pb::RunHead& head, const Segments& segments) override;
+  bool LoadsInPlace() const override { return !found_.slabs().empty(); }
+  void NoteMisses(std::span<const std::string> names, size_t ranges) override;
 
  private:
   class Listed;

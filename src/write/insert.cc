@@ -140,7 +140,7 @@ void StageInsert(const sql::Insert& insert, const std::vector<Value>& parameters
   });
   if (context.options.dry_run) return;
   WidenSavedTypes(destination, info, context);
-  staged.Close({context.place, info.name});
+  staged.Close({context.cluster.Identity(), info.name});
 }
 
 }  // namespace harrow::write

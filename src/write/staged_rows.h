@@ -19,7 +19,7 @@ namespace harrow::write {
 class StagedRows {
  public:
   struct Seal {
-    std::string place;  // Which host the table is in.
+    std::string place;  // The Identity() of the table's host.
     std::string table;
     std::optional<int64_t> time_ms = {};  // That of an UPDATE's cells. An INSERT has none.
     uint64_t rows = 0;

@@ -74,9 +74,9 @@ std::unique_ptr<ResultStream> Run(const std::string& sql, const std::vector<Valu
 std::unique_ptr<ResultStream> Resume(const std::string& path, const Context& context) {
   CheckMayWrite(context.options);
   StagedRows staged = StagedRows::Open(path);
-  if (staged.seal().place != context.place) {
+  if (const std::string here = context.cluster.Identity(); staged.seal().place != here) {
     Fail(Code::kInvalid, "those rows are for table {} of {}, and this is {}",
-         Quote(staged.seal().table), Escape(staged.seal().place), Escape(context.place));
+         Quote(staged.seal().table), Escape(staged.seal().place), Escape(here));
   }
   context.cluster.Open(staged.seal().table);
   return CountOf(WriteStaged(staged, true, context));

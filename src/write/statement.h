@@ -15,7 +15,6 @@ namespace harrow::write {
 // What a statement runs with.
 struct Context {
   Cluster& cluster;
-  std::string place;  // It tells that host from others.
   std::unique_ptr<full::Engine>& duckdb;
   const client::ReadOptions& options;
   client::Stats& stats;

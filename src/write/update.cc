@@ -206,7 +206,7 @@ void StageUpdate(const sql::Statement& given, const Context& context, StagedRows
   }
   const int64_t time_ms = staged.rows() > 0 ? context.cluster.TimeForChanges(name) : 0;
   WidenSavedTypes(destination, table->info(), context);
-  staged.Close({context.place, name, time_ms});
+  staged.Close({context.cluster.Identity(), name, time_ms});
 }
 
 }  // namespace harrow::write

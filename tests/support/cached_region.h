@@ -2,6 +2,7 @@
 #pragma once
 
 #include <list>
+#include <set>
 
 #include "host/segment_store.h"
 #include "protocol/wire.h"
@@ -21,6 +22,11 @@ class MemoryStore : public SegmentStore {
       if (FromWire(run.head.rows()).Overlaps(rows)) return std::make_unique<Copy>(run);
     }
     return nullptr;
+  }
+
+  bool LoadsInPlace() const override { return in_place; }
+  void NoteMisses(std::span<const std::string> names, size_t) override {
+    missed.insert(names.begin(), names.end());
   }
 
   bool Admits(const KeyRange&) override { return admits; }
@@ -47,6 +53,8 @@ class MemoryStore : public SegmentStore {
   std::map<std::string, Entry> runs;  // By start.
   bool admits = true;
   bool keeps = true;
+  bool in_place = true;
+  std::set<std::string> missed;  // The names that look-ups have lacked.
 
  private:
   class Copy : public KeptRun {

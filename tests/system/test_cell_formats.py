@@ -160,7 +160,7 @@ def test_avro(host, table, tmp_path):
         ("PROTOBUF 'M' SCHEMA 'message M { optional int32 a = 1; }'", "$.b", "has no b, but a"),
         ("PROTOBUF 'N' SCHEMA 'message M { optional int32 a = 1; }'", "$.a", "no message 'N'"),
         ("PROTOBUF 'M' SCHEMA 'message M { repeated int32 a = 1; }'", "$.a", "is repeated"),
-        ("PROTOBUF 'M' SCHEMA 'message M {'", "$.a", "line 1"),
+        ("PROTOBUF 'M' SCHEMA 'message M {'", "$.a", "the schema:1"),
         ("PROTOBUF 'M' FILE 'absent.proto'", "$.a", "absent.proto"),
         ("AVRO SCHEMA '{'", "$.a", "not JSON"),
         ("AVRO SCHEMA '\"Other\"'", "$.a", "does not define the type Other"),

@@ -1,5 +1,6 @@
 """UPDATE changes each row once, or lists it."""
 
+import os
 import re
 import signal
 from pathlib import Path
@@ -112,7 +113,7 @@ def test_a_split_between_the_read_and_the_writes(counters, stock, faults, table)
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
 def test_an_update_that_is_stopped_can_be_finished(
-    counters, stock, faults, table, tmp_path, number
+    counters, hbase, stock, faults, table, tmp_path, number
 ):
     process = start_update(counters, faults, table, "hold-write")
     process.send_signal(number)
@@ -125,8 +126,13 @@ def test_an_update_that_is_stopped_can_be_finished(
     assert "1" in counts(stock, table).values()
     elsewhere = Harrow("--store", tmp_path / "store")
     elsewhere("create", table, "d")
-    assert "those rows are for" in elsewhere.error("sql", "--resume", staged)
-    assert counters.rows("sql", "--resume", staged) == [(ROWS,)]
+    refusal = elsewhere.error("sql", "--resume", staged)
+    assert re.search(r"those rows are for .* of the HBase cluster [-0-9a-f]{36}, and", refusal)
+    # It is the same cluster by another address.
+    finisher = counters
+    if number == signal.SIGKILL and "KERBEROS" not in os.environ:
+        finisher = Harrow("--hbase", f"zk://{hbase.zookeeper}")
+    assert finisher.rows("sql", "--resume", staged) == [(ROWS,)]
     assert (counts(stock, table), staged.exists()) == (dict.fromkeys(KEYS, "2"), False)
 
 

@@ -137,7 +137,8 @@ class CacheHistory {
     region_.store.keeps = random_.Below(15) != 0;
   }
 
-  Pages Query() {
+  // With `look_up`, it names many rows and short ranges.
+  Pages Query(bool look_up) {
     const std::string sql = random_.OneOf({
         "SELECT a:k, a:n + 1 FROM t",
         "SELECT a:k, a:n + 1 FROM t",
@@ -171,7 +172,20 @@ class CacheHistory {
     const PageBudget budget{std::chrono::milliseconds(random_.OneOf({1000, 1000, 1000, 0})),
                             random_.OneOf<size_t>({1 << 20, 1 << 20, 4000})};
     SCOPED_TRACE(sql);
-    return CompareWithBlocks(region_, request, SomeRanges(), budget);
+    request.set_look_up(look_up);
+    return CompareWithBlocks(region_, request, look_up ? ShortRanges() : SomeRanges(), budget);
+  }
+
+  // As a server does, in the background.
+  void FillForMisses() {
+    pb::Request request;
+    for (const std::string& name : std::exchange(region_.store.missed, {})) {
+      request.mutable_fill()->add_segments(name);
+    }
+    if (request.has_fill()) {
+      EXPECT_EQ(ReadPages(region_, request).error, "");
+    }
+    region_.store.in_place = random_.Below(4) != 0;
   }
 
  private:
@@ -223,6 +237,16 @@ class CacheHistory {
     return Unite(ranges);
   }
 
+  KeyRanges ShortRanges() {
+    std::vector<KeyRange> ranges;
+    for (int i = random_.OneOf({5, 40, 700}); i > 0; --i) {
+      const int first = random_.Below(rows_ * 3 / 2);
+      ranges.push_back(random_.Below(8) == 0 ? KeyRange{KeyOf(first), KeyOf(first + 9)}
+                                             : KeyRange::Row(KeyOf(first)));
+    }
+    return Unite(ranges);
+  }
+
   // This leaves runs that start and end anywhere.
   void Warm() {
     if (random_.Below(2) == 0) region_.store.runs.clear();
@@ -247,24 +271,33 @@ class CacheHistory {
   int clock_ = 0;
 };
 
-TEST(ColumnCache, NeverChangesAnAnswer) {
+// Returns the share of the rows that came from the cache.
+double CompareHistories(bool look_ups) {
   const char* more = std::getenv("CACHE_HISTORIES");
-  uint64_t read = 0;
-  uint64_t cached = 0;
+  double read = 0;
+  double cached = 0;
   for (int seed = 0; seed < (more != nullptr ? std::stoi(more) : 60); ++seed) {
     CacheHistory history(seed);
     for (int step = 0; step < 10; ++step) {
       history.Change();
       for (int query = 0; query < 4; ++query) {
-        const Pages pages = history.Query();
-        ASSERT_FALSE(HasFailure()) << "seed " << seed << ", step " << step << ", query " << query;
-        read += pages.rows_read;
-        cached += pages.rows_cached;
+        const Pages pages = history.Query(look_ups);
+        if (testing::Test::HasFailure()) {
+          ADD_FAILURE() << "seed " << seed << ", step " << step << ", query " << query;
+          return 0;
+        }
+        read += static_cast<double>(pages.rows_read);
+        cached += static_cast<double>(pages.rows_cached);
+        if (look_ups && query == 3) history.FillForMisses();
       }
     }
   }
-  EXPECT_GT(cached, read / 5);
+  return cached / read;
 }
+
+TEST(ColumnCache, NeverChangesAnAnswer) { EXPECT_GT(CompareHistories(false), 0.2); }
+
+TEST(ColumnCache, NeverChangesALookUp) { EXPECT_GT(CompareHistories(true), 0.1); }
 
 TEST(ColumnCache, APageThatFillsItEndsWhenItsTimeIsUp) {
   CachedRegion region;
@@ -320,6 +353,18 @@ TEST_F(WarmRegion, ReadsOnlyTheStripOfALoneChange) {
   const size_t before = region_.store.bytes();
   EXPECT_EQ(Ask().rows_cached, kRows - 512);
   EXPECT_EQ(region_.store.bytes(), before);
+}
+
+TEST_F(WarmRegion, ALookUpReadsBlocksOnlyForTheRowsThatHaveChanged) {
+  Ask("SELECT rowkey, g, v + 0 FROM t");
+  KeyRanges rows;
+  for (int n = 2; n < kRows; n += 250) rows.push_back(KeyRange::Row(KeyOf(n)));
+  const pb::Request request = PlanOver(region_, "SELECT g, v + 0 FROM t");
+  const Pages unchanged = CompareWithBlocks(region_, request, rows);
+  EXPECT_EQ(std::pair(unchanged.rows_cached, unchanged.blocks_read), std::pair(rows.size(), 0UL));
+  region_.Add(0, {{KeyOf(252), "v", "7", 2}, {KeyOf(502), "", "", 2, 0, CellType::kDeleteFamily}},
+              false);
+  EXPECT_LT(CompareWithBlocks(region_, request, rows).blocks_read, 8);
 }
 
 TEST_F(WarmRegion, SettlesScatteredChangesFromSegments) {

@@ -4,13 +4,14 @@
 
 #include <algorithm>
 
+#include "base/background_sorter.h"
 #include "base/sort_key.h"
 #include "support/random.h"
 
 namespace harrow::test {
 namespace {
 
-std::vector<std::string> FillSorter(Sorter& sorter) {
+std::vector<std::string> FillSorter(auto& sorter) {
   Random random(1);
   std::vector<std::string> keys(50'000);
   for (std::string& key : keys) {
@@ -21,12 +22,20 @@ std::vector<std::string> FillSorter(Sorter& sorter) {
   return keys;
 }
 
-std::vector<std::string> SortedKeys(Sorter& sorter) {
+std::vector<std::string> SortedKeys(auto& sorter) {
   std::vector<std::string> sorted;
   sorter.ForEach([&](const Sorter::Record& record) {
     EXPECT_EQ(record.data, sorted.emplace_back(record.key) + "!");
   });
   return sorted;
+}
+
+TEST(BackgroundSorter, AgreesWithASortInMemory) {
+  for (const size_t memory : {40 << 20, 400 << 10, 40 << 10}) {
+    BackgroundSorter sorter(memory);
+    const std::vector<std::string> keys = FillSorter(sorter);
+    for (int pass = 0; pass < 2; ++pass) EXPECT_EQ(SortedKeys(sorter), keys);
+  }
 }
 
 TEST(Sorter, AgreesWithASortInMemoryAfterSpilling) {

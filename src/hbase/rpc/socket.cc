@@ -12,6 +12,7 @@
 #include "base/byte_reader.h"
 #include "base/escape.h"
 #include "base/large_vector.h"
+#include "base/spare_buffers.h"
 
 namespace harrow::hbase {
 namespace {
@@ -105,11 +106,11 @@ void Socket::Send(std::string_view bytes, Deadline deadline) const {
 std::string Socket::Receive(size_t size, Deadline deadline) const {
   // The size comes from the other side, so memory grows only as bytes arrive.
   constexpr size_t kStep = 1 << 20;
-  std::string bytes;
+  std::string bytes = SpareBuffers::Suit(size) ? SpareBuffers::Take(size) : std::string();
   bytes.reserve(std::min(size, 16 * kStep));
   AdviseHugePages(bytes.data(), bytes.capacity());
   for (size_t done = 0; done < size;) {
-    bytes.resize(std::min(size, done + kStep));
+    bytes.resize(std::max(bytes.size(), std::min(size, done + kStep)));
     done += Transfer(file_, POLLIN, deadline, [&] {
       return recv(file_.descriptor(), &bytes[done], bytes.size() - done, 0);
     });

@@ -3,6 +3,7 @@ package harrow.shim;
 import harrow.shim.index.EntryPacks;
 import harrow.shim.read.Throttle;
 import harrow.shim.walk.Peers;
+import harrow.shim.worker.Watchdog;
 import harrow.shim.worker.WorkerPool;
 import harrow.shim.write.OtherTables;
 import java.util.HashMap;
@@ -26,6 +27,7 @@ public final class Engine {
   final Catalog catalog = new Catalog();
   public final ScheduledThreadPoolExecutor timer =
       new ScheduledThreadPoolExecutor(1, Engine::daemon);
+  public final Watchdog watchdog = new Watchdog(timer);
 
   /** For the work of IndexKeeper. */
   public final ScheduledThreadPoolExecutor keeping =

@@ -70,7 +70,7 @@ public final class CacheKeeper {
       try {
         Thread.sleep(ROUND_MS);
         for (Refiller region : regions) {
-          region.refillIfChanged();
+          region.refillIfDue();
         }
       } catch (InterruptedException | RuntimeException | LinkageError e) {
         LOG.warn("Harrow could not refill its column cache", e);

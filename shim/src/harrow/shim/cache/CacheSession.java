@@ -4,8 +4,10 @@ import com.google.protobuf.ByteString;
 import harrow.shim.cache.Shelf.Run;
 import harrow.shim.cache.Shelf.Segment;
 import harrow.shim.proto.Proto;
+import harrow.shim.proto.Proto.SegmentName.Kind;
 import harrow.shim.proto.WorkerProto;
 import harrow.shim.read.KeyRange;
+import harrow.shim.read.Request;
 import harrow.shim.worker.Window;
 import harrow.shim.worker.Worker;
 import java.io.IOException;
@@ -13,12 +15,19 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.hadoop.hbase.TableName;
 
 /** One scan's use of the cache, after its rights have been checked. See src/worker/link.h. */
 public final class CacheSession implements AutoCloseable {
   private static final int RUNS_PER_ANSWER = 16;
   private static final int MAX_NAMES_IN_USE = 1000;
+  /** Only a hop that has a condition reads the first. */
+  private static final List<ByteString> EDGE_NAMES =
+      Stream.of(Kind.CELL_VALUES, Kind.VALUE, Kind.QUALIFIERS, Kind.NEWEST, Kind.SPREAD)
+          .map(kind -> Proto.SegmentName.newBuilder().setKind(kind).build().toByteString())
+          .collect(Collectors.toList());
 
   public enum Purpose { QUERY, WARM, REFILL }
 
@@ -27,6 +36,7 @@ public final class CacheSession implements AutoCloseable {
   private final long cap;
   private final String plugin;
   private final Purpose purpose;
+  private final ByteString regionStart;
   private final List<ByteString> families = new ArrayList<>();
   private final Set<ByteString> files = new HashSet<>();
 
@@ -50,6 +60,7 @@ public final class CacheSession implements AutoCloseable {
     this.cap = cap;
     this.plugin = plugin;
     this.purpose = purpose;
+    regionStart = snapshot.getRows().getStart();
     snapshot.getFamiliesList().forEach(family -> families.add(family.getName()));
     snapshot.getStreamsList().forEach(stream -> files.add(stream.getIdentity()));
   }
@@ -67,6 +78,9 @@ public final class CacheSession implements AutoCloseable {
         return admits(KeyRange.of(Proto.Range.parseFrom(command.payload)));
       case Worker.KEEP:
         return reserve(WorkerProto.Run.parseFrom(command.payload));
+      case Worker.MISS:
+        noteMisses(WorkerProto.Misses.parseFrom(command.payload));
+        return true;
       default:
         return write(command.payload);
     }
@@ -76,9 +90,33 @@ public final class CacheSession implements AutoCloseable {
     return cache.shelf(table, families);
   }
 
+  /** A plugin's worker could only have copies of whole segments, which few look-ups repay. */
+  private void noteMisses(WorkerProto.Misses misses) {
+    if (!plugin.isEmpty()) {
+      return;
+    }
+    synchronized (cache) {
+      Shelf.Demand demand = shelf().demands.computeIfAbsent(regionStart, it -> new Shelf.Demand());
+      demand.ranges += misses.getRanges();
+      if (demand.names.size() < MAX_NAMES_IN_USE) {
+        demand.names.addAll(misses.getNamesList());
+      }
+    }
+  }
+
   /** A refill that began before `cache clear` must not undo it. */
   private boolean isCalledOff() {
     return purpose == Purpose.REFILL && shelf().namesInUse.isEmpty();
+  }
+
+  /** Spares a hop's worker the first question that it would ask. See src/walk/edges.h. */
+  public WorkerProto.Found findEdges(Request request) {
+    byte[] stop = request.ranges.get(request.ranges.size() - 1).stop;
+    return find(
+        WorkerProto.Search.newBuilder()
+            .setRows(new KeyRange(request.ranges.get(0).start, stop).toProto())
+            .addAllNames(EDGE_NAMES.subList(request.message.hasQuery() ? 0 : 1, EDGE_NAMES.size()))
+            .build());
   }
 
   private WorkerProto.Found find(WorkerProto.Search search) {

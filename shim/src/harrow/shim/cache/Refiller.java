@@ -1,5 +1,6 @@
 package harrow.shim.cache;
 
+import com.google.protobuf.ByteString;
 import harrow.shim.Failure;
 import harrow.shim.Metric;
 import harrow.shim.Runner;
@@ -23,10 +24,14 @@ import org.slf4j.LoggerFactory;
  * After a region's files have changed, brings the columns that are in use up to date, for the rows
  * that had runs. It compares lists of files, since an observer that threw in a flush would abort
  * the server.
+ *
+ * <p>It also fills all of a region for look-ups, once those that missed have cost what that will.
  */
 final class Refiller {
   private static final Logger LOG = LoggerFactory.getLogger(Refiller.class);
   private static final long IN_USE_NANOS = TimeUnit.HOURS.toNanos(1);
+  /** A range that is looked up in blocks takes as long as so many bytes take to be cached. */
+  private static final long BYTES_PER_MISS = 16 << 10;
   private static final int NICENESS = 19;
   private static final long WAIT_STEP_MS = 50;
   /** On a server that always has queries, a page waits only so long for them to end. */
@@ -43,18 +48,16 @@ final class Refiller {
     region = runner.region;
   }
 
-  void refillIfChanged() throws InterruptedException {
+  void refillIfDue() throws InterruptedException {
     if (!region.isAvailable()) {
       return;
     }
     Set<String> now = new HashSet<>();
     region.getStores().forEach(
         store -> store.getStorefiles().forEach(file -> now.add(file.getPath().getName())));
-    if (now.equals(files)) {
-      return;
-    }
     try {
-      List<Proto.Request> wanted = listWork();
+      List<Proto.Request> wanted = now.equals(files) ? new ArrayList<>() : listWork();
+      wanted.addAll(takeDemands());
       if (!wanted.isEmpty()) {
         refill(wanted);
       }
@@ -75,9 +78,7 @@ final class Refiller {
     synchronized (cache) {
       for (Shelf shelf : cache.shelvesOf(region.getRegionInfo().getTable())) {
         shelf.namesInUse.values().removeIf(usedAt -> System.nanoTime() - usedAt > IN_USE_NANOS);
-        Proto.Request.Builder request =
-            Proto.Request.newBuilder().addAllFamilies(shelf.families).setSpentMs(Integer.MAX_VALUE);
-        request.getFillBuilder().addAllSegments(shelf.namesInUse.keySet());
+        Proto.Request.Builder request = fillOf(shelf, shelf.namesInUse.keySet());
         List<Run> runs = shelf.namesInUse.isEmpty() ? new ArrayList<>() : shelf.runsIn(rows);
         for (int first = 0, last = 0; first < runs.size(); first = ++last) {
           while (last + 1 < runs.size()
@@ -90,6 +91,36 @@ final class Refiller {
       }
     }
     return requests;
+  }
+
+  private static Proto.Request.Builder fillOf(Shelf shelf, Set<ByteString> names) {
+    return Proto.Request.newBuilder()
+        .addAllFamilies(shelf.families)
+        .setSpentMs(Integer.MAX_VALUE)
+        .setFill(Proto.Fill.newBuilder().addAllSegments(names));
+  }
+
+  private List<Proto.Request> takeDemands() {
+    List<Proto.Request> requests = new ArrayList<>();
+    Proto.Range rows = KeyRange.of(region.getRegionInfo()).toProto();
+    synchronized (cache) {
+      for (Shelf shelf : cache.shelvesOf(region.getRegionInfo().getTable())) {
+        Shelf.Demand demand = shelf.demands.get(rows.getStart());
+        if (demand != null && demand.ranges * BYTES_PER_MISS >= storedBytes(shelf)) {
+          shelf.demands.remove(rows.getStart());
+          demand.names.forEach(name -> shelf.namesInUse.put(name, System.nanoTime()));
+          requests.add(fillOf(shelf, demand.names).addRanges(rows).build());
+        }
+      }
+    }
+    return requests;
+  }
+
+  private long storedBytes(Shelf shelf) {
+    return shelf.families.stream()
+        .map(family -> region.getStore(family.toByteArray()))
+        .mapToLong(store -> store == null ? 0 : store.getStorefilesSize())
+        .sum();
   }
 
   private void refill(List<Proto.Request> requests) throws IOException, InterruptedException {

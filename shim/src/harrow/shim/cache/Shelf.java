@@ -5,8 +5,10 @@ import harrow.shim.proto.Proto;
 import harrow.shim.read.KeyRange;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.util.Bytes;
@@ -61,6 +63,12 @@ final class Shelf {
     }
   }
 
+  /** What look-ups in one region have read from blocks, for lack of segments. */
+  static final class Demand {
+    final Set<ByteString> names = new HashSet<>();
+    long ranges;
+  }
+
   private static final class Shortage {
     final KeyRange rows;
     final long at;
@@ -76,6 +84,8 @@ final class Shelf {
   final TreeMap<byte[], Run> runs = new TreeMap<>(Bytes.BYTES_COMPARATOR);
   /** When a query last read the segments of each name. */
   final Map<ByteString, Long> namesInUse = new HashMap<>();
+  /** By the first row of the region. */
+  final Map<ByteString, Demand> demands = new HashMap<>();
   /** The size of the last segments that were offered, as a guess at the next. */
   long offeredBytes;
 

@@ -66,11 +66,9 @@ public final class NewFile implements AutoCloseable {
                  .build();
   }
 
-  /** The type is HBase's code. Throws unless the cells come in order. */
-  public void add(byte[] row, byte[] qualifier, long timestamp, byte type, byte[] value)
-      throws IOException {
-    writer.append(
-        new KeyValue(row, family, qualifier, timestamp, KeyValue.Type.codeToType(type), value));
+  /** Throws unless the cells come in order. */
+  public void add(KeyValue cell) throws IOException {
+    writer.append(cell);
   }
 
   /** Loads the files as the caller: HBase runs its hooks, and checks the quota of space. */

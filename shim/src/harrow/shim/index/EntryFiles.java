@@ -7,12 +7,11 @@ import harrow.shim.hbase.NewFile;
 import harrow.shim.write.BulkRules;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import org.apache.hadoop.hbase.Cell;
-import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.HRegionLocation;
+import org.apache.hadoop.hbase.KeyValue;
 import org.apache.hadoop.hbase.client.Admin;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptor;
 import org.apache.hadoop.hbase.client.Connection;
@@ -42,10 +41,10 @@ public final class EntryFiles {
     this.index = index;
   }
 
-  /** For a put of any column. */
-  public void addFor(byte[] row, byte[] family, byte[] qualifier, byte[] value) {
-    if (Arrays.equals(qualifier, index.qualifier) && Arrays.equals(family, index.family)) {
-      add(new Entry(Entry.headOf(value, 0, value.length), row));
+  /** For a cell of that row, in any column. */
+  public void addFor(byte[] row, Cell cell) {
+    if (index.covers(cell)) {
+      add(new Entry(Entry.headOf(cell), row));
     }
   }
 
@@ -131,8 +130,7 @@ public final class EntryFiles {
       for (; end < entries.size() && region.getRegion().containsRow(entries.get(end).key); end++) {
         Entry entry = entries.get(end);
         if (end == written || entry.compareTo(entries.get(end - 1)) != 0) {
-          file.add(entry.key, entry.qualifier, now, Cell.Type.Put.getCode(),
-              HConstants.EMPTY_BYTE_ARRAY);
+          file.add(new KeyValue(entry.key, Entry.FAMILY, entry.qualifier, now, KeyValue.Type.Put));
         }
       }
       if (end == written

@@ -27,6 +27,13 @@ public final class Access {
       "preScannerNext", "postScannerNext", "postScannerFilterRow", "preStoreScannerOpen",
       "postInstantiateDeleteTracker", "preStoreFileReaderOpen", "postStoreFileReaderOpen");
 
+  private static final ClassValue<Boolean> CHANGES_READS = new ClassValue<Boolean>() {
+    @Override
+    protected Boolean computeValue(Class<?> observer) {
+      return changesReads(observer);
+    }
+  };
+
   private Access() {}
 
   /**
@@ -41,7 +48,9 @@ public final class Access {
       if (name.equals(LABELS)) {
         fallback = HAS_LABELS;
       } else if (!safeObservers.contains(name)
-          && coprocessor.getRegionObserver().map(Access::changesReads).orElse(false)) {
+          && coprocessor.getRegionObserver()
+                 .map(it -> CHANGES_READS.get(it.getClass()))
+                 .orElse(false)) {
         throw Failure.noPath("the observer " + name
             + " may change what a scan returns; if it does not, list it in"
             + " harrow.safe.observers");
@@ -108,8 +117,8 @@ public final class Access {
         it -> it.getClass().getName().equals(LABELS));
   }
 
-  private static boolean changesReads(RegionObserver observer) {
-    for (Method method : observer.getClass().getMethods()) {
+  private static boolean changesReads(Class<?> observer) {
+    for (Method method : observer.getMethods()) {
       if (method.getDeclaringClass() != RegionObserver.class
           && READ_HOOKS.contains(method.getName())) {
         return true;

@@ -21,7 +21,6 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
-import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -34,7 +33,6 @@ import org.apache.hadoop.hbase.regionserver.Region;
  * so a worker cannot delay a split or a move whatever it does.
  */
 public final class Page implements AutoCloseable {
-  public static final long WATCH_INTERVAL_MS = 100;
   private static final long SHORT_STATEMENT_MS = 100;
   private static final long PAUSE_STEP_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
 
@@ -84,6 +82,9 @@ public final class Page implements AutoCloseable {
       snapshot.cache = new CacheSession(runner.cache, region.getRegionInfo().getTable(),
           settings.cacheCap(), plugin, purpose, snapshot.call);
       snapshot.call.setHasCache(true);
+      if (request.message.hasEdges() && !request.message.getNoCache()) {
+        snapshot.call.setFound(snapshot.cache.findEdges(request));
+      }
     }
     return snapshot.call;
   }
@@ -119,10 +120,9 @@ public final class Page implements AutoCloseable {
   /** Returns the worker's Reply, or throws the error in it. */
   public Proto.Reply run(Worker worker, WorkerProto.Call.Builder call) throws IOException {
     running = worker;
-    Future<?> watch;
+    Runnable watch = () -> watch(worker);
     try {
-      watch = engine.timer.scheduleWithFixedDelay(
-          () -> watch(worker), WATCH_INTERVAL_MS, WATCH_INTERVAL_MS, TimeUnit.MILLISECONDS);
+      engine.watchdog.add(watch);
     } catch (RejectedExecutionException e) {
       throw closing();
     }
@@ -141,7 +141,7 @@ public final class Page implements AutoCloseable {
     } catch (IOException e) {
       throw abandoned == null ? e : abandoned;
     } finally {
-      watch.cancel(false);
+      engine.watchdog.remove(watch);
     }
   }
 

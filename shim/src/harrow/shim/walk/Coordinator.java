@@ -6,8 +6,8 @@ import harrow.shim.Runner;
 import harrow.shim.proto.Proto;
 import harrow.shim.proto.WorkerProto;
 import harrow.shim.read.Access;
-import harrow.shim.read.Page;
 import harrow.shim.read.Request;
+import harrow.shim.worker.Watchdog;
 import harrow.shim.write.Waiting;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -15,13 +15,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 import org.apache.hadoop.hbase.TableName;
 
 /**
- * Makes one call's hops. They run as the server's user, so the caller's rights are checked here.
+ * Makes one call's hops. Most run as the server's user, so the caller's rights are checked here.
  *
  * <p>A hop waits for no other server, and so few handlers may wait for hops that every call queue
  * keeps one to serve them. So walks cannot deadlock.
@@ -64,6 +65,7 @@ public final class Coordinator implements AutoCloseable {
       return answer.setError(e.toProto()).build();
     }
     List<Future<Proto.HopReplies>> calls = new ArrayList<>();
+    FutureTask<Proto.HopReplies> own = null; // This thread would only wait otherwise.
     for (WorkerProto.Round.Batch batch : round.getBatchesList()) {
       Proto.Hops hops = batch.getHops()
                             .toBuilder()
@@ -71,13 +73,26 @@ public final class Coordinator implements AutoCloseable {
                             .setForeign(foreign)
                             .setRightsChecked(rightsChecked)
                             .build();
-      byte[] row = batch.getRow().toByteArray();
-      calls.add(runner.engine.peers.hop(runner.environment, table, row, hops));
+      if (own == null && !foreign && isHere(hops)) {
+        own = Peers.hopHere(runner, hops);
+        calls.add(own);
+      } else {
+        byte[] row = batch.getRow().toByteArray();
+        calls.add(runner.engine.peers.hop(runner.environment, table, row, hops));
+      }
+    }
+    if (own != null) {
+      own.run();
     }
     for (Future<Proto.HopReplies> call : calls) {
       answer.addAnswers(await(call));
     }
     return answer.build();
+  }
+
+  private boolean isHere(Proto.Hops hops) {
+    String region = hops.getCalls(0).getRegion().toStringUtf8();
+    return runner.environment.getOnlineRegions().getRegion(region) != null;
   }
 
   private void checkOwnTable(List<ByteString> families) throws IOException {
@@ -98,7 +113,7 @@ public final class Coordinator implements AutoCloseable {
   private <T> T await(Future<T> call) throws IOException {
     while (abandoned.get() == null) {
       try {
-        return call.get(Page.WATCH_INTERVAL_MS, TimeUnit.MILLISECONDS);
+        return call.get(Watchdog.INTERVAL_MS, TimeUnit.MILLISECONDS);
       } catch (TimeoutException e) {
         continue;
       } catch (ExecutionException e) {

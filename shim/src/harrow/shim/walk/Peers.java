@@ -6,6 +6,7 @@ import static com.google.protobuf.ByteString.copyFromUtf8;
 import com.google.protobuf.ServiceException;
 import harrow.shim.Engine;
 import harrow.shim.Failure;
+import harrow.shim.Runner;
 import harrow.shim.Settings;
 import harrow.shim.hbase.Internals;
 import harrow.shim.proto.Proto;
@@ -16,6 +17,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Function;
 import org.apache.hadoop.hbase.DoNotRetryIOException;
@@ -84,23 +86,38 @@ public final class Peers {
       try (Table opened = connect(environment).getTable(table)) {
         return Proto.HarrowService.newBlockingStub(opened.coprocessorService(row)).hop(null, hops);
       }
-    }, error -> Proto.HopReplies.newBuilder().setError(error).build());
+    }, Peers::failedHops);
+  }
+
+  /**
+   * The same for hops on this server, which the calling thread makes, as its own user, in run().
+   */
+  static FutureTask<Proto.HopReplies> hopHere(Runner runner, Proto.Hops hops) {
+    return new FutureTask<>(guard(() -> HopServer.serve(runner, hops), Peers::failedHops));
+  }
+
+  private static Proto.HopReplies failedHops(Proto.Failure error) {
+    return Proto.HopReplies.newBuilder().setError(error).build();
   }
 
   private <T> Future<T> submit(Callable<T> call, Function<Proto.Failure, T> failed) throws Failure {
     try {
-      return threads.submit(() -> {
-        try {
-          return call.call();
-        } catch (ServiceException e) {
-          return failed.apply(explain(e.getCause()).toProto());
-        } catch (IOException e) {
-          return failed.apply(explain(e).toProto());
-        }
-      });
+      return threads.submit(guard(call, failed));
     } catch (RejectedExecutionException e) {
       throw new Failure(Failure.UNAVAILABLE, "the region is closing");
     }
+  }
+
+  private static <T> Callable<T> guard(Callable<T> call, Function<Proto.Failure, T> failed) {
+    return () -> {
+      try {
+        return call.call();
+      } catch (ServiceException e) {
+        return failed.apply(explain(e.getCause()).toProto());
+      } catch (IOException e) {
+        return failed.apply(explain(e).toProto());
+      }
+    };
   }
 
   private static Failure explain(Throwable cause) {

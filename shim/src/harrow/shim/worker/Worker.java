@@ -28,6 +28,7 @@ public final class Worker {
   public static final int ADMIT = 11;
   public static final int KEEP = 12;
   public static final int WRITE = 13;
+  public static final int MISS = 14;
 
   private static final int WINDOW_BYTES = 1 << 20;
   private static final int MAX_REPLY_BYTES = 256 << 20;

@@ -11,11 +11,11 @@ import harrow.shim.index.Index;
 import harrow.shim.proto.Proto;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.KeyValue;
 import org.apache.hadoop.hbase.regionserver.Region;
 import org.apache.hadoop.hbase.regionserver.Store;
 import org.apache.hadoop.hbase.util.Bytes;
@@ -57,33 +57,41 @@ final class Upload implements AutoCloseable {
 
   /** src/host/row_spool.h lays the rows out. */
   void add(ByteString rows) throws IOException {
-    CodedInputStream in = rows.newCodedInput();
-    byte[] family = null;
+    byte[] bytes = rows.toByteArray();
+    CodedInputStream in = CodedInputStream.newInstance(bytes);
+    byte[] family = {};
     NewFile file = null;
     while (!in.isAtEnd()) {
-      byte[] row = delimited(in);
+      byte[] row = in.readRawBytes(in.readRawVarint32());
       if (row.length == 0 || !region.getRegionInfo().containsRow(row)) {
         throw Failure.malformed();
       }
       for (int count = in.readRawVarint32(); count > 0; count--) {
-        byte[] named = delimited(in);
-        if (!Arrays.equals(named, family)) {
-          family = named;
+        int familySize = in.readRawVarint32();
+        int familyAt = pass(in, familySize);
+        if (file == null || !Bytes.equals(family, 0, family.length, bytes, familyAt, familySize)) {
+          family = Bytes.copy(bytes, familyAt, familySize);
           file = fileOf(family);
         }
-        byte[] qualifier = delimited(in);
+        int qualifierSize = in.readRawVarint32();
+        int qualifierAt = pass(in, qualifierSize);
         byte type = in.readRawByte();
         long timestamp = in.readBool() ? in.readRawLittleEndian64() : timeMs;
-        byte[] value = delimited(in);
+        int valueSize = in.readRawVarint32();
+        int valueAt = pass(in, valueSize);
         if ((type != PUT && type != DELETE_COLUMN) || timestamp < 0) {
           throw Failure.malformed();
         }
-        if (row.length + qualifier.length + value.length > maxCellBytes) {
+        if (row.length + qualifierSize + valueSize > maxCellBytes) {
           throw new Failure(Failure.INVALID, "a cell passes hbase.server.keyvalue.maxsize");
         }
-        file.add(row, qualifier, timestamp, type, value);
-        for (int i = 0; type == PUT && i < entries.size(); i++) {
-          entries.get(i).addFor(row, family, qualifier, value);
+        KeyValue cell = new KeyValue(row, 0, row.length, family, 0, family.length, bytes,
+            qualifierAt, qualifierSize, timestamp,
+            type == PUT ? KeyValue.Type.Put : KeyValue.Type.DeleteColumn, bytes, valueAt,
+            valueSize);
+        file.add(cell);
+        for (EntryFiles it : entries) {
+          it.addFor(row, cell);
         }
       }
     }
@@ -94,8 +102,10 @@ final class Upload implements AutoCloseable {
     }
   }
 
-  private static byte[] delimited(CodedInputStream in) throws IOException {
-    return in.readRawBytes(in.readRawVarint32());
+  /** Passes over so many bytes, and returns where they are. */
+  private static int pass(CodedInputStream in, int size) throws IOException {
+    in.skipRawBytes(size);
+    return in.getTotalBytesRead() - size;
   }
 
   private NewFile fileOf(byte[] family) throws IOException {
