@@ -2,6 +2,7 @@
 
 import io
 import json
+import random
 import subprocess
 from datetime import UTC, date, datetime
 from decimal import Decimal
@@ -105,6 +106,40 @@ def test_protobuf(host, table, protoc, tmp_path):
     said = host.harrow.error("sql", select)
     assert "'bad'" in said
     assert "protobuf message" in said
+
+
+def test_garbled_cells_are_read_or_bad(store, protoc, tmp_path):
+    order = protoc("--encode=shop.Order", 'to {city: "x"} sizes: [1, -2] prices {key: "tea"} at {}')
+    last = {"tags": ["a", "b"], "counts": {"y": 1}, "kind": "APP", "price": Decimal("1.50")}
+    last |= {"day": 1, "at": 1, "next": None, "share": 0.5}
+    visit = io.BytesIO()
+    fastavro.schemaless_writer(visit, AVRO, last | {"next": last})
+    rng = random.Random(1)
+
+    def garbled(value):
+        at = rng.randrange(len(value))
+        junk = rng.choice([b"", rng.randbytes(1), rng.randbytes(3), b"\xff" * 9 + b"\x01"])
+        return value[:at] + junk + value[at + rng.choice([0, 1, 1, 99]) :]
+
+    store("create", "t", "d")
+    for _ in range(4):
+        cells = [
+            (rng.random(), garbled(order).hex(), garbled(visit.getvalue()).hex())
+            for _ in range(400)
+        ]
+        rows = ", ".join("('{}', X'{}', X'{}')".format(*row) for row in cells)
+        store("sql", f"INSERT INTO t (rowkey, d:o, d:v) VALUES {rows}")
+    store(
+        "sql",
+        f"""DECLARE TABLE t (FORMAT d:o PROTOBUF 'shop.Order' FILE '{tmp_path}/order.proto',
+        FORMAT d:v AVRO SCHEMA '{json.dumps(AVRO)}', {ORDER_FIELDS},
+        price decimal FROM d:v FIELD '$.next.price', share float FROM d:v FIELD '$.share')""",
+    )
+    for columns in (["city", "size", "tea", "at"], ["price", "share"]):
+        counts = ", ".join(f'count("{name}")' for name in columns)
+        outcome = store.query(f"SELECT {counts} FROM t", "--skip-bad-cells")
+        assert all(0 < count < 1600 for count in outcome.rows[0])
+        assert outcome.stats["bad_cells"] > 0
 
 
 def test_avro(host, table, tmp_path):
