@@ -118,8 +118,9 @@ class ExpressionRewriter : public Walker {
 
   // A constant that DuckDB would read in another way, or not at all.
   std::optional<Syntax> OwnConstant(const db::ParsedExpression& expression) const {
-    if (expression.GetExpressionClass() == ExpressionClass::PARAMETER)
+    if (expression.GetExpressionClass() == ExpressionClass::PARAMETER) {
       return query_.LiteralOf(expression);
+    }
     if (const auto* constant = As<db::ConstantExpression>(expression)) {
       const db::Literal& literal = constant->GetLiteral();
       const bool has_exponent =

@@ -69,8 +69,9 @@ db::unique_ptr<db::GlobalTableFunctionState> StartWalk(db::ClientContext&,
   full::WalkTable& table = *input.bind_data->Cast<WalkData>().table;
   auto walking = db::make_uniq<Walking>();
   walking->reader = table.Read();
-  for (const full::Output& column : table.columns())
+  for (const full::Output& column : table.columns()) {
     walking->lanes.emplace_back(column.typing.shape);
+  }
   return walking;
 }
 

@@ -180,7 +180,7 @@ bool UsesCache(const pb::Request& request, const pb::Query& query, Region& regio
   if (const KeyRanges ranges = RangesOf(request); IsLookUp(request, ranges)) {
     return ranges.size() >= cache::CachedLookUp::kFewestRanges && cell_use != CellUse::kAfterFilter;
   }
-  return query.has_filter() || !(request.has_wanted_rows() || cell_use == CellUse::kAfterFilter);
+  return query.has_filter() || (!request.has_wanted_rows() && cell_use != CellUse::kAfterFilter);
 }
 
 ScanProgress FeedFromCache(const pb::Request& request, const pb::Query& query, Region& region,

@@ -24,8 +24,9 @@ std::string JsonItem(const Value& value) {
 
 std::string JsonList(std::span<const std::string_view> texts) {
   std::string json = "[";
-  for (const std::string_view text : texts)
+  for (const std::string_view text : texts) {
     (json += json.size() > 1 ? "," : "") += JsonString(text);
+  }
   return json + "]";
 }
 

@@ -89,9 +89,9 @@ class Walker {
     const uint32_t vertex = kind.keys.Add(key, probe);
     if (prunes_ && !shortest_) {
       // Only its first visit counts, so it needs no mark.
-      if (vertex == known && !(full_ = visited_++ == walk_.max_visited())) {
-        level.entries.push_back({vertex, source, ways});
-      }
+      if (vertex != known) return {};
+      full_ = visited_++ == walk_.max_visited();
+      if (!full_) level.entries.push_back({vertex, source, ways});
       return {};
     }
     if (vertex == kind.marks.size()) {

@@ -82,7 +82,8 @@ def flushed(hdfs, table):
 
 
 def assert_exact(hdfs, table):
-    outcome = hdfs.harrow.query(f"SELECT sum(d:v), max(d:w) FROM {table}", "--path", FAST)
+    sql = f"SELECT sum(d:v), max(d:w) FROM {table}"
+    outcome = hdfs.harrow.query(sql, "--path", FAST, "--no-cache")
     assert outcome.rows == [(sum(range(ROWS)), f"<{table}>")]
     assert outcome.stats["blocks_read"] > 0
 
@@ -96,7 +97,7 @@ def test_only_local_replicas_are_read_with_no_datanode(hdfs, flushed):
             assert_exact(hdfs, flushed)
         else:
             assert "--timeout" in hdfs.harrow.error(
-                "sql", f"SELECT sum(d:v) FROM {flushed}", "--timeout", 3
+                "sql", f"SELECT sum(d:v) FROM {flushed}", "--timeout", 3, "--no-cache"
             )
     finally:
         for name in DATANODES:

@@ -99,7 +99,10 @@ def test_a_delete_waits_for_memory(usual, table, tmp_path):
         for n in range(120_000):
             print(f"{n:06}".ljust(1200, "k"), *"1" * 19, sep=",", file=file)
     usual.harrow("load", table, tmp_path / "rows.csv", "--key=k")
-    assert usual.harrow.rows("purge", table, "--yes") == [(120_000, 2_400_000)]
+    outcome = usual.harrow.attempt("purge", table, "--yes", "--format=json", "--stats")
+    # So many markers may well split the region, and a page that runs again leaves no count.
+    ran_again = "had to run again" in outcome.err and outcome.stats["retries"] > 0
+    assert outcome.rows == [(None, None) if ran_again else (120_000, 2_400_000)]
     assert usual.harrow.rows("count", table) == [(0, 0)]
     usual.assert_unharmed()
 

@@ -140,8 +140,9 @@ std::string VertexOf(Random& random, int vertices) {
 void Warm(Region& region) {
   pb::Request fill;
   fill.add_ranges();
-  for (const cache::Recipe& it : walk::EdgeRecipes(true))
+  for (const cache::Recipe& it : walk::EdgeRecipes(true)) {
     fill.mutable_fill()->add_segments(it.name());
+  }
   for (const auto kind : {cache::Kind::NEWEST, cache::Kind::SPREAD}) {
     fill.mutable_fill()->add_segments(cache::Recipe::Of(kind).name());
   }
@@ -218,8 +219,9 @@ TEST(Walk, APageListsANeighbourOfManyRowsOnce) {
   Walk walk{.steps = {{.source = "d"}}, .count = true};
   for (int row = 1000; row < 1500; ++row) {
     walk.starts.push_back(std::to_string(row));
-    for (int to = 0; to < 20; ++to)
+    for (int to = 0; to < 20; ++to) {
       cells.push_back({walk.starts.back(), std::to_string(row % 50 + to)});
+    }
   }
   CachedRegion region;
   region.Add(0, AsStored(std::move(cells)));
@@ -277,8 +279,9 @@ TEST(Walk, FindsTheSamePathFromBothEndsAndReadsLess) {
       walk.reverse = {.source = "d", .label_end = ":", .label = "from"};
       ASSERT_EQ(Outcome(walk, peers[1]), expected) << "seed " << seed;
       paths += expected.empty() ? 0 : 1;
-      for (size_t way = 0; way < 2 && !false_reverses; ++way)
+      for (size_t way = 0; way < 2 && !false_reverses; ++way) {
         read.at(way) += peers.at(way).rows_read;
+      }
     }
   }
   EXPECT_GT(paths, 80);

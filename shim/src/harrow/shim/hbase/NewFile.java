@@ -1,10 +1,12 @@
 package harrow.shim.hbase;
 
+import harrow.shim.Failure;
 import java.io.IOException;
 import java.util.Collection;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.permission.FsAction;
 import org.apache.hadoop.hbase.HRegionLocation;
 import org.apache.hadoop.hbase.KeyValue;
 import org.apache.hadoop.hbase.client.ClusterConnection;
@@ -27,6 +29,7 @@ import org.apache.hadoop.hbase.shaded.protobuf.RequestConverter;
 import org.apache.hadoop.hbase.shaded.protobuf.generated.ClientProtos.BulkLoadHFileRequest;
 import org.apache.hadoop.hbase.shaded.protobuf.generated.HBaseProtos.RegionSpecifier;
 import org.apache.hadoop.hbase.util.Bytes;
+import org.apache.hadoop.security.AccessControlException;
 import org.apache.hbase.thirdparty.com.google.protobuf.ServiceException;
 import org.apache.hbase.thirdparty.com.google.protobuf.UnsafeByteOperations;
 import org.slf4j.Logger;
@@ -64,6 +67,22 @@ public final class NewFile implements AutoCloseable {
                  .withBloomType(family.getBloomFilterType())
                  .withFileContext(format.build())
                  .build();
+    checkAccess();
+  }
+
+  /**
+   * HBase asks this before it loads a file. On a local disk under Kerberos the answer can be no,
+   * since the file belongs to the system's user and the question is about the server's principal.
+   */
+  private void checkAccess() throws IOException {
+    try {
+      fileSystem.access(path, FsAction.READ_WRITE);
+    } catch (IOException e) {
+      close();
+      throw e instanceof AccessControlException
+          ? Failure.noPath("the server's principal does not own the files that it writes")
+          : e;
+    }
   }
 
   /** Throws unless the cells come in order. */
