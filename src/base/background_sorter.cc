@@ -21,21 +21,24 @@ void BackgroundSorter::ForEach(const std::function<void(const Record&)>& visit) 
   constexpr size_t kPieceBytes = 1 << 20;
   halves_[filling_].SortHeld();
   AwaitSpill();
-  Sorter::Reader reader(std::array{&halves_.front(), &halves_.back()});
-  const auto merge_into = [&reader](std::string* piece) {
-    piece->clear();
-    for (const Record* it = nullptr; piece->size() < kPieceBytes && (it = reader.Next());) {
-      AppendDelimited(*piece, it->key);
-      AppendDelimited(*piece, it->data);
+  // What the other thread writes for each record must share no cache line with this one's stack.
+  const auto reader =
+      std::make_unique<Sorter::Reader>(std::array{&halves_.front(), &halves_.back()});
+  const auto merge = [from = reader.get()](std::string spare) {
+    std::string piece = std::move(spare);
+    piece.clear();
+    for (const Record* it = nullptr; piece.size() < kPieceBytes && (it = from->Next());) {
+      AppendDelimited(piece, it->key);
+      AppendDelimited(piece, it->data);
     }
+    return piece;
   };
-  std::string piece;
-  std::string next;
-  for (merge_into(&piece); !piece.empty(); piece.swap(next)) {
+  std::string spare;
+  for (std::string piece = merge({}); !piece.empty();) {
     const auto when = piece.size() >= kPieceBytes ? std::launch::async : std::launch::deferred;
-    std::future<void> merged = std::async(when, merge_into, &next);
+    std::future<std::string> next = std::async(when, merge, std::move(spare));
     for (ByteReader in(piece); !in.empty();) visit({in.Delimited(), in.Delimited()});
-    merged.get();
+    spare = std::exchange(piece, next.get());
   }
 }
 
