@@ -38,9 +38,7 @@ Rows Finisher::Evaluate(Rows rows) {
   size_t bytes = 0;
   for (const uint32_t column : plan_.columns) {
     const Vector& values = *columns_.emplace_back(&evaluator_.Evaluate(column, passed));
-    const bool in_page = plan_.order.empty() && &values >= inputs_.data() &&
-                         &values < inputs_.data() + inputs_.size();
-    if (values.type() != pb::TEXT || in_page) continue;
+    if (values.type() != pb::TEXT) continue;
     const auto* text = values.values<std::string_view>();
     const bool* valid = values.valid();
     for (const uint16_t row : passed.rows) bytes += valid[row] ? text[row].size() : 0;
