@@ -77,11 +77,11 @@ def test_ctrl_c_drops_a_statement_or_stops_it(prompt, towns):
     towns("load", "long", "-", input="v\n" + f"{'x' * 100}\n" * 100_000)
     prompt.enter(".mode csv")
     prompt.type("SELECT v FROM long;\r")
-    # The query cannot end before its rows have been read from the terminal.
-    os.read(prompt.master, 1)
-    prompt.until("xxxx")
+    # The query cannot end before its rows have been read from the terminal, as until() may do.
+    while b"x" not in os.read(prompt.master, 100):
+        pass
     os.kill(prompt.process.pid, signal.SIGINT)
-    assert prompt.until("harrow> ").endswith("interrupted\nharrow> ")
+    assert prompt.until("harrow> ")[-20:] == "interrupted\nharrow> "
     assert prompt.enter("SELECT count(*) AS n FROM towns;") == "n\n3\n"
 
 
