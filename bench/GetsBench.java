@@ -18,7 +18,7 @@ final class GetsBench {
   private static final long GET_INTERVAL_NANOS = 2_000_000;
   private static final long SPELL_NANOS = 4_000_000_000L;
   private static final int WARM_UP_GETS = 100_000;
-  private static final int WARM_UP_QUERIES = 1500;
+  private static final int WARM_UP_QUERIES = 4000;
   private static final String QUERY =
       "SELECT count(*), sum(info:chunksize) FROM file GROUP BY info:location";
 

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "base/error.h"
+#include "base/yielding.h"
 
 namespace harrow {
 
@@ -43,7 +44,11 @@ class Deadline {
 
   bool can_stop() const { return stops_[0] != nullptr; }
   bool can_pass() const { return can_stop() || at_ != Clock::time_point::max(); }
-  bool passed() const { return stopped() || Clock::now() >= at_; }
+  bool passed() const {
+    const Clock::time_point now = Clock::now();
+    Yielding::Offer(now);  // Every long loop comes here often.
+    return stopped() || now >= at_;
+  }
   std::string_view cause() const {
     return stopped() ? "interrupted" : "the time given by --timeout has run out";
   }

@@ -16,6 +16,7 @@
 
 #include "base/error.h"
 #include "base/processor.h"
+#include "base/yielding.h"
 #include "plugin/crash_report.h"
 #include "protocol/wire.h"
 #include "worker/call.h"
@@ -31,12 +32,16 @@ void StandBack(rlim_t memory_mb, std::string_view role) {
   if (setrlimit(RLIMIT_DATA, &memory) != 0 || setrlimit(RLIMIT_CORE, &no_core) != 0) {
     FailSystem("limit", "the worker's memory");
   }
-  constexpr int kNiceness = 10;
-  if (role != "TRIGGER") setpriority(PRIO_PROCESS, 0, kNiceness);
-  // However nice a process is, a thread that wakes beside it may wait for its whole time slice,
-  // which is ten gets long. One of this class is set aside at once.
+  if (role == "TRIGGER") return;
+  constexpr int kHopNiceness = 10;
+  constexpr int kMostNiceness = 19;
+  setpriority(PRIO_PROCESS, 0, role == "HOP" ? kHopNiceness : kMostNiceness);
+  if (role == "HOP") return;
+  // In neither class does it take the processor from a thread when it wakes. SCHED_IDLE leaves it
+  // next to no share of a busy machine, which only a refill can afford.
   const sched_param none{};
-  if (role == "QUERY" || role == "REFILL") sched_setscheduler(0, SCHED_IDLE, &none);
+  sched_setscheduler(0, role == "REFILL" ? SCHED_IDLE : SCHED_BATCH, &none);
+  Yielding::Begin();
 }
 
 // Each large reply would otherwise get fresh memory from the kernel, and cross the pipe in many

@@ -95,4 +95,6 @@ def test_triggers_indexes_and_walks_are_measured(hbase, stock, table):
 def test_the_workers_of_queries_yield_the_processor(hbase, table, tmp_path):
     hbase.create(table, values={"harrow.work.dir": str(tmp_path)})
     hbase.harrow.sql(f"SELECT count(*) FROM {table}")
-    assert [os.sched_getscheduler(it) for it in hbase.workers(tmp_path)] == [os.SCHED_IDLE]
+    [worker] = hbase.workers(tmp_path)
+    assert os.sched_getscheduler(worker) == os.SCHED_BATCH
+    assert os.getpriority(os.PRIO_PROCESS, worker) == 19

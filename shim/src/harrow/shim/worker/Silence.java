@@ -8,8 +8,8 @@ import java.nio.file.Paths;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Times a worker's silence, less what it spends waiting for a processor. It gets one only when the
- * server has no use for it, and to kill it for that would add a scan to the server's load.
+ * Times a worker's silence, less what it spends waiting for a processor. It gets little of one that
+ * the server has a use for, and to kill it for that would add a scan to the server's load.
  */
 final class Silence {
   private static final long NANOS_PER_TICK = TimeUnit.MILLISECONDS.toNanos(10);
