@@ -121,7 +121,8 @@ final class LookUpBench {
         || !phoenix.query("EXPLAIN " + PHOENIX_QUERY).contains("RANGE SCAN OVER COPY_BY_NAME")) {
       throw new IOException("the rows were not found, or not by an index");
     }
-    try (Connected harrow = new Connected(Map.of(), "build/bin/bench_query", rig.address())) {
+    try (Connected harrow =
+             new Connected(Map.of(), "build/bin/bench_query", rig.address(), "--few-hits")) {
       Race connected = new Race("finding " + NEEDLES + " rows, connected", expected);
       connected.add("index", null).add("phoenix", () -> find("phoenix"));
       for (int turn = -WARM_UP_LOOK_UPS; turn < rig.rounds() * TURNS_PER_ROUND; turn++) {

@@ -132,9 +132,15 @@ std::optional<uint64_t> RemoteTable::EstimateCells() {
 }
 
 harrow::pb::Hits RemoteTable::LookUp(harrow::pb::LookUp look_up) {
-  look_up.set_regions(Locate({}).size());
-  const harrow::pb::Hits hits = Probe(look_up);
-  return hits.scan_reason().empty() && AskToVouch(look_up.id(), hits) ? Probe(look_up) : hits;
+  const std::vector<Shard> regions = Locate({});
+  look_up.set_regions(regions.size());
+  // Any region can read the index. One on the server that has the entries needs no further call.
+  const std::optional<std::string> server = session_.locator.GuessServer(
+      IndexTableName(info_.name, look_up.id()), look_up.ranges(0).start());
+  const auto near = std::ranges::find(regions, server.value_or(""), &Shard::server);
+  const std::string row = near != regions.end() ? near->range.start : "";
+  const harrow::pb::Hits hits = Probe(look_up, row);
+  return hits.scan_reason().empty() && AskToVouch(look_up.id(), hits) ? Probe(look_up, row) : hits;
 }
 
 std::vector<harrow::pb::CacheContents> RemoteTable::AskCaches(const harrow::pb::CacheOrder& order) {
@@ -154,17 +160,12 @@ std::vector<harrow::pb::CacheContents> RemoteTable::AskCaches(const harrow::pb::
   return answers;
 }
 
-// Any region can read the index. One on the server that has the entries needs no further call.
-harrow::pb::Hits RemoteTable::Probe(const harrow::pb::LookUp& look_up) {
-  const std::optional<std::string> server = session_.locator.GuessServer(
-      IndexTableName(info_.name, look_up.id()), look_up.ranges(0).start());
-  const std::vector<Shard> regions = Locate({});
-  const auto near = std::ranges::find(regions, server.value_or(""), &Shard::server);
-  const KeyRange asked = KeyRange::Row(near != regions.end() ? near->range.start : "");
+// Asks the region of that row.
+harrow::pb::Hits RemoteTable::Probe(const harrow::pb::LookUp& look_up, const std::string& row) {
   harrow::pb::Hits hits;
   hits.set_scan_reason("the table has no shim that this client and user can ask");
   TryShim(info_.name, [&] {
-    session_.locator.ForEachRegion(info_.name, asked, [&](const Shard& region) {
+    session_.locator.ForEachRegion(info_.name, KeyRange::Row(row), [&](const Shard& region) {
       hits = session_.CallShim<harrow::pb::Hits>(region, "Probe", look_up);
       if (hits.error().code() != static_cast<uint32_t>(Code::kNoPath)) return ThrowIfFailed(hits);
       hits.set_scan_reason(hits.error().message());

@@ -32,7 +32,7 @@ class RemoteTable : public Table {
   void AskShim();
   void AskMaster();
   void CheckStillWhole(const Shard& shard);
-  harrow::pb::Hits Probe(const harrow::pb::LookUp& look_up);
+  harrow::pb::Hits Probe(const harrow::pb::LookUp& look_up, const std::string& row);
   bool AskToVouch(const std::string& id, const harrow::pb::Hits& hits);
   harrow::pb::Reply CallJava(const Shard& shard, const harrow::pb::Request& request);
   harrow::pb::Reply Backfill(const Shard& shard, const harrow::pb::Request& request);

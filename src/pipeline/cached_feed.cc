@@ -178,8 +178,8 @@ bool UsesCache(const pb::Request& request, const KeyRanges& ranges, const pb::Qu
     return false;
   }
   if (IsLookUp(request, ranges)) {
-    constexpr size_t kFewestRanges =
-        4;  // For fewer, to find the run costs as much as their blocks.
+    // For fewer, to find the run costs as much as their blocks.
+    constexpr size_t kFewestRanges = 4;
     return ranges.size() >= kFewestRanges && cell_use != CellUse::kAfterFilter;
   }
   return query.has_filter() || (!request.has_wanted_rows() && cell_use != CellUse::kAfterFilter);
