@@ -254,8 +254,9 @@ public final class CacheSession implements AutoCloseable {
 
   private boolean allocate(Shelf shelf, KeyRange rows, WorkerProto.Run offered) {
     for (WorkerProto.Run.Segment wanted : offered.getSegmentsList()) {
+      ByteString name = wanted.getName();
       Segment segment;
-      while ((segment = cache.allocate(wanted.getName(), plugin, wanted.getSize())) == null) {
+      while ((segment = cache.allocate(table, name, plugin, wanted.getSize())) == null) {
         if (cache.isResting() || !cache.evictOne(admit(shelf, rows))) {
           forgetUnpublished();
           return false;

@@ -37,9 +37,10 @@ public final class ColumnCache {
   private final MetricRegistry metrics;
   private final List<Slab> slabs = new ArrayList<>();
   private final Map<TableName, Map<List<ByteString>, Shelf>> shelves = new HashMap<>();
-  private final Map<TableName, Long> bytesOfTable = new HashMap<>();
   private final Set<Segment> leastRecentFirst = new LinkedHashSet<>();
-  private long takenBytes; // With segments that are being written, or are dropped but still pinned.
+  // Both of these count segments that are being written, or are dropped but still pinned.
+  private final Map<TableName, Long> bytesOfTable = new HashMap<>();
+  private long takenBytes;
   private long restUntil = System.nanoTime();
 
   ColumnCache(Settings server, MetricRegistry metrics) {
@@ -132,7 +133,7 @@ public final class ColumnCache {
       if (ofAll <= 0 && ofTable <= 0) {
         break;
       }
-      boolean own = segment.run.shelf.table.equals(table);
+      boolean own = segment.table.equals(table);
       if (segment.pins == 0 && (own || ofAll > 0) && mayGo.test(segment)) {
         victims.add(segment);
         ofAll -= segment.size;
@@ -159,13 +160,14 @@ public final class ColumnCache {
   }
 
   /** A segment to write, which is pinned once; or null if no gap is that large. */
-  Segment allocate(ByteString name, String maker, int bytes) {
+  Segment allocate(TableName table, ByteString name, String maker, int bytes) {
     for (int i = 0; i < slabs.size() || addSlab(); i++) {
       int offset = slabs.get(i).take(bytes);
       if (offset >= 0) {
         takenBytes += Slab.roomFor(bytes);
+        bytesOfTable.merge(table, (long) bytes, Long::sum);
         metrics.counter(Metric.CACHE_BYTES).increment(Slab.roomFor(bytes));
-        return new Segment(name, maker, slabs.get(i), offset, bytes);
+        return new Segment(table, name, maker, slabs.get(i), offset, bytes);
       }
     }
     return null;
@@ -190,7 +192,6 @@ public final class ColumnCache {
   void publish(Run run, Segment segment, long now) {
     segment.run = run;
     run.segments.add(segment);
-    bytesOfTable.merge(run.shelf.table, (long) segment.size, Long::sum);
     touch(segment, now);
   }
 
@@ -198,6 +199,8 @@ public final class ColumnCache {
     if (--segment.pins == 0 && segment.run == null) {
       segment.slab.give(segment.offset, segment.size);
       takenBytes -= Slab.roomFor(segment.size);
+      bytesOfTable.compute(
+          segment.table, (table, bytes) -> bytes == segment.size ? null : bytes - segment.size);
       metrics.counter(Metric.CACHE_BYTES).decrement(Slab.roomFor(segment.size));
     }
   }
@@ -212,8 +215,6 @@ public final class ColumnCache {
     if (run.segments.isEmpty()) {
       run.shelf.runs.remove(run.rows.start);
     }
-    bytesOfTable.compute(
-        run.shelf.table, (table, bytes) -> bytes == segment.size ? null : bytes - segment.size);
     leastRecentFirst.remove(segment);
     segment.run = null;
     segment.pins++;

@@ -56,6 +56,7 @@ final class Shelf {
   }
 
   static final class Segment {
+    final TableName table;
     final ByteString name;
     /**
      * The plugin whose worker made it, or empty. A plugin can damage its worker's memory, so only
@@ -70,7 +71,8 @@ final class Shelf {
     int pins = 1;
     long usedAt;
 
-    Segment(ByteString name, String maker, Slab slab, int offset, int size) {
+    Segment(TableName table, ByteString name, String maker, Slab slab, int offset, int size) {
+      this.table = table;
       this.name = name;
       this.maker = maker;
       this.slab = slab;
