@@ -1,5 +1,6 @@
 package harrow.shim.read;
 
+import harrow.shim.Yielding;
 import harrow.shim.hbase.PinnedFile;
 import harrow.shim.proto.WorkerProto;
 import harrow.shim.worker.Window;
@@ -19,6 +20,7 @@ public final class FileSource implements Source {
   private static final int MAX_BLOCK_BYTES = 256 << 20;
 
   final PinnedFile file;
+  private final Yielding yielding = new Yielding();
   private FSDataInputStream checkedStream;
   private List<KeyRange> wanted;
   private boolean lookUp;
@@ -83,6 +85,9 @@ public final class FileSource implements Source {
     for (boolean room = true; room && findBlock();) {
       try (PinnedFile.CachedBlock block = checkedStream == null ? file.cached(offset) : null) {
         room = block == null ? copyStored(window) : copyCached(block, window);
+      }
+      if (!lookUp) {
+        yielding.offer();
       }
     }
     return !findBlock();

@@ -1,8 +1,10 @@
 package harrow.shim.worker;
 
+import harrow.shim.Yielding;
 import java.io.BufferedReader;
 import java.io.ByteArrayInputStream;
 import java.io.File;
+import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
@@ -107,8 +109,20 @@ final class Launcher implements AutoCloseable {
 
   private Path unpack(String resource, String name) throws IOException {
     try (InputStream packed = open(resource)) {
-      return write(packed, name);
+      return write(yielding(packed), name);
     }
+  }
+
+  /** Inflating a worker takes as long as a hundred gets. */
+  private static InputStream yielding(InputStream packed) {
+    Yielding yielding = new Yielding();
+    return new FilterInputStream(packed) {
+      @Override
+      public int read(byte[] into, int offset, int length) throws IOException {
+        yielding.offer();
+        return super.read(into, offset, length);
+      }
+    };
   }
 
   private Path write(InputStream bytes, String name) throws IOException {
