@@ -4,7 +4,7 @@ import pytest
 
 from harness import wait_for
 from harness.bulk import AS_FILES, PADDING, ROWS, assert_loaded, large_csv, load
-from harness.cluster import SHIM, coprocessors
+from harness.cluster import FAST, SHIM, coprocessors
 from harness.command import finish
 from harness.indexes import look_up, verify
 from harness.plugins import EXAMPLES
@@ -121,8 +121,8 @@ def test_an_index_is_built_from_files_and_kept_by_a_load(hbase, stock, table):
     server = hbase.server_of(table)
     before = hbase.metrics(server).get("RowsRead", 0)
     assert "as HFiles" in harrow("index", "create", table, "d:v").err
-    # Only the rows that a worker lists are counted.
-    wait_for(lambda: hbase.metrics(server).get("RowsRead", 0) >= before + ROWS)
+    if FAST == "blocks":  # Only then does a worker list the rows, and only its rows are counted.
+        wait_for(lambda: hbase.metrics(server).get("RowsRead", 0) >= before + ROWS)
     assert look_up(harrow, f"SELECT rowkey FROM {table} WHERE d:v = '7'") == [("r000007",)]
     assert AS_FILES in load(harrow, table, "--append", shift=10 * ROWS)
     assert verify(harrow, table, "d:v")[2] == 0

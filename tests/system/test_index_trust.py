@@ -1,11 +1,12 @@
 """An index that may have missed writes is not trusted, and tells nothing that a scan would not."""
 
 import os
+from collections import Counter
 
 import pytest
 
 from harness import wait_for, wire
-from harness.cluster import SHIM, coprocessors
+from harness.cluster import FAST, SHIM, coprocessors
 from harness.indexes import choice, index_tables, look_up, verify
 from harness.stock import put
 
@@ -149,13 +150,13 @@ def test_a_few_hits_take_one_call_for_each_server(hbase, stock, table):
     sql = f"SELECT rowkey FROM {table} WHERE d:v = 'x'"
     assert look_up(hbase.harrow, sql) == [(row,) for row in rows]
     servers = {it["server"] for it in stock.regions(table)}
-    for path, taken in (("auto", "cells"), ("blocks", "blocks")):
+    for path, taken in (("auto", "cells"), (FAST, FAST)):
         stats = hbase.harrow.query(sql, "--path", path).stats
         assert (stats["client_calls"], stats["paths"]) == (len(servers), {taken: len(rows)})
     # Pages that cannot go together go one by one.
     stock.alter(table, values={"harrow.hop.workers": "0"})
-    assert look_up(hbase.harrow, sql, "--path=blocks") == [(row,) for row in rows]
-    assert hbase.harrow.query(sql, "--path=blocks").stats["client_calls"] == len(rows)
+    assert look_up(hbase.harrow, sql, "--path", FAST) == [(row,) for row in rows]
+    assert hbase.harrow.query(sql, "--path", FAST).stats["client_calls"] == len(rows)
 
 
 def test_a_few_hits_are_read_as_a_scan_would_read_them(hbase, stock, table):
@@ -178,7 +179,7 @@ def test_a_few_hits_are_read_as_a_scan_would_read_them(hbase, stock, table):
         sql = f"SELECT {wanted} FROM {table} WHERE d:v = 'x'"
         look_up(hbase.harrow, sql)
         # The large row and the wide one are left to workers.
-        assert hbase.harrow.query(sql).stats["paths"] == {"cells": 2, "blocks": 2}
+        assert hbase.harrow.query(sql).stats["paths"] == Counter(["cells", FAST] * 2)
     assert look_up(hbase.harrow, sql) == [(5, 13)]
     assert look_up(hbase.harrow, sql, "--time-range=0,15") == [(6, 10)]
     stock.write(table, changes=[put("a1", "e:n", "seven")])

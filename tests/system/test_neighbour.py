@@ -86,7 +86,7 @@ def test_nothing_outlives_its_table(hbase, stock, table, pool):
     pool = pool()
     worker = pool.worker()
     assert os.getpriority(os.PRIO_PROCESS, worker) >= 10
-    assert list(pool.folder.iterdir()) == []
+    wait_for(lambda: not any(pool.folder.iterdir()))  # A refill's worker may be starting.
     wait_for(lambda: stock.pins(table) == 0)
     server = hbase.pid(hbase.server_of(table))
     assert str(pool.folder) in read_proc(server, "maps")
