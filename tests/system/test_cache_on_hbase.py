@@ -9,11 +9,11 @@ from pathlib import Path
 import pytest
 
 from harness import wait_for
-from harness.cluster import AGGREGATES, FAST, SERVERS, alive, coprocessors, running
+from harness.cluster import AGGREGATES, SERVERS, alive, coprocessors, needs_blocks, running
 from harness.plugins import long
 from harness.stock import put
 
-pytestmark = pytest.mark.skipif(FAST != "blocks", reason="this release has no block path")
+pytestmark = needs_blocks
 ROWS = 5000
 TOTAL = sum(range(ROWS))
 MB = 1 << 20

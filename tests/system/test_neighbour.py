@@ -8,7 +8,7 @@ import signal
 import pytest
 
 from harness import wait_for, wire
-from harness.cluster import FAST, alive, read_proc
+from harness.cluster import FAST, alive, needs_blocks, read_proc
 from harness.command import finish
 from harness.pool import Pool
 from harness.stock import put
@@ -110,7 +110,7 @@ def test_a_long_scan_is_paged_and_gets_go_on(hbase, stock, table, pool):
     assert gets > 1
 
 
-@pytest.mark.skipif(FAST != "blocks", reason="only the block path has a cache")
+@needs_blocks
 def test_a_refill_does_not_undo_a_clear(hbase, table, pool):
     """The cap on reads makes the refill long."""
     pool = pool({"read.bytes.per.second": 15_000})

@@ -5,14 +5,13 @@ from collections import Counter
 
 import pytest
 
-from harness.cluster import FAST, VERSION, read_proc
+from harness.cluster import FAST, VERSION, needs_blocks, read_proc
 from harness.stock import put
 
 SEED_QUERY = (
     "SELECT info:location, count(*), sum(info:chunksize) FROM {}"
     " WHERE info:location IN ('Qiniu','Qiniu2','Jinshan') GROUP BY 1"
 )
-needs_blocks = pytest.mark.skipif(FAST != "blocks", reason="this HBase has no block path")
 
 
 def test_the_main_job(hbase, stock, table):

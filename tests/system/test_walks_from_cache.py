@@ -5,13 +5,12 @@ import random
 import pytest
 
 from harness import wait_for
-from harness.cluster import FAST
+from harness.cluster import needs_blocks
 from harness.graphs import expected, load_edges, walk
 from harness.stock import put
 
 VERTICES = [f"v{n:03}" for n in range(200)]
 SPLITS = ["v070", "v140"]
-needs_cache = pytest.mark.skipif(FAST != "blocks", reason="only the block path has a cache")
 
 
 def random_edges(rng):
@@ -33,7 +32,7 @@ def compare(harrow, table, rng, edges, step=None):
     return cached / read
 
 
-@needs_cache
+@needs_blocks
 def test_edges_that_change_are_seen_at_once(host, table):
     rng = random.Random(1)
     edges = random_edges(rng)
@@ -54,7 +53,7 @@ def test_edges_that_change_are_seen_at_once(host, table):
     assert unwanted.stats["rows_cached"] == 0
 
 
-@needs_cache
+@needs_blocks
 @pytest.mark.long
 @pytest.mark.slow
 @pytest.mark.parametrize("layout", ["qualifiers", "keys", "column"])
@@ -84,7 +83,7 @@ def test_walks_warm_it_while_regions_split_and_move(hbase, stock, table, layout)
         wait_for(lambda now=edges: compare(hbase.harrow, table, rng, now, step) > 0.8)
 
 
-@needs_cache
+@needs_blocks
 def test_hits_and_keys_warm_it_too(hbase, stock, table):
     hbase.create(table)
     stock.write(table, changes=[put(f"k{n:03}", "d:v", n % 50) for n in range(500)])

@@ -20,6 +20,7 @@ LIB = ROOT / os.environ.get("HBASE_LIB", "build/hbase/2.6.4")
 VERSION = tuple(int(part) for part in LIB.name.split("."))
 # The fastest path of this release.
 FAST = "blocks" if VERSION >= (2, 5) else "cells"
+needs_blocks = pytest.mark.skipif(FAST != "blocks", reason="this HBase has no block path or cache")
 SHIM = "harrow.shim.HarrowCoprocessor"
 RIGHTS = "org.apache.hadoop.hbase.security.access.AccessController"
 AGGREGATES = "org.apache.hadoop.hbase.coprocessor.AggregateImplementation"
