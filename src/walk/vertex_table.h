@@ -2,6 +2,7 @@
 
 #include <absl/hash/hash.h>
 
+#include <bit>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -36,6 +37,14 @@ class VertexTable {
     return slot.vacant() ? Insert(key, probe, slot) : slot.number;
   }
   uint32_t Add(std::string_view key) { return Add(key, ProbeOf(key)); }
+
+  // Spares a small table the steps of growing by so many keys.
+  void Expect(size_t more) {
+    const int bits = std::min<int>(std::bit_width(2 * (keys_.size() + more)), kSmallBits);
+    if (bits <= bits_) return;
+    GrowTo(bits);
+    keys_.reserve(slots_.size() / 2 + 1);
+  }
 
   std::optional<uint32_t> NumberOf(std::string_view key) const {
     const Slot& slot = slots_[Find(key, ProbeOf(key))];
@@ -98,13 +107,13 @@ class VertexTable {
     CopyBytes(StoreNative(bytes, static_cast<uint32_t>(key.size())), key);
     slot = {probe.head, probe.tail, size()};
     keys_.push_back(bytes);
-    if (keys_.size() > slots_.size() / 2) Grow();
+    if (keys_.size() > slots_.size() / 2) GrowTo(bits_ + (bits_ + 2 <= kSmallBits ? 2 : 1));
     return size() - 1;
   }
 
-  [[gnu::noinline]] void Grow() {
+  [[gnu::noinline]] void GrowTo(int bits) {
     std::vector<Slot> old;
-    bits_ += bits_ < kSmallBits ? 2 : 1;
+    bits_ = bits;
     old.reserve(size_t{1} << bits_);
     AdviseHugePages(old.data(), old.capacity() * sizeof(Slot));
     old.resize(old.capacity());

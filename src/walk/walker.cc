@@ -123,6 +123,11 @@ class Walker {
 
     const pb::Walk::Step& step = StepFrom(hop_++);
     Level next = NewLevel();
+    constexpr size_t kUsualDegree = 16;
+    constexpr size_t kMostExpected = 1 << 17;
+    const size_t expected = std::min(keys.size() * kUsualDegree, kMostExpected);
+    next.kind->keys.Expect(expected);
+    next.entries.reserve(expected);
     bool any_edge = false;
     Expand(fetcher_, step, keys, walk_.max_degree(), [&](size_t i, Vertices neighbours, bool cut) {
       if (cut) NoteCut(keys[i]);

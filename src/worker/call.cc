@@ -12,8 +12,10 @@
 #include "worker/shim_source.h"
 
 namespace harrow::worker {
+namespace {
 
-void ServeCall(std::string_view call, Link& link) {
+// Returns the size of the reply.
+size_t ServeCall(std::string_view call, PageBudget budget, Link& link) {
   harrow::pb::Reply reply;
   std::optional<ShimRegion> region;
   try {
@@ -31,7 +33,7 @@ void ServeCall(std::string_view call, Link& link) {
       reply = ServeWhole(request, source);
     } else {
       reply = Serve(request, region.emplace(parsed, OuterRangesOf(request), link, link.memory()),
-                    {.hurry = link.hurry()});
+                    budget);
     }
   } catch (const Error& error) {
     SetError(error, reply);
@@ -39,7 +41,27 @@ void ServeCall(std::string_view call, Link& link) {
   link.AwaitAll();
   std::string batches;
   if (reply.rows().has_batches()) batches.swap(*reply.mutable_rows()->mutable_batches());
-  link.Finish(reply.SerializeAsString(), batches);
+  const std::string rest = reply.SerializeAsString();
+  link.Finish(rest, batches);
+  return rest.size() + batches.size();
+}
+
+}  // namespace
+
+// Calls that come together are hops of one RPC, so each has only what those before it have left.
+void ServeCalls(std::span<const std::string> calls, Link& link) {
+  constexpr size_t kSharedBytes = 2 << 20;
+  constexpr size_t kLeastBytes = 16 << 10;
+  constexpr std::chrono::milliseconds kLeastTime{20};
+  PageBudget budget{.hurry = link.hurry()};
+  const Deadline end(budget.time);
+  size_t bytes = 0;
+  for (const std::string& call : calls) {
+    bytes += ServeCall(call, budget, link);
+    budget.bytes = std::max(kSharedBytes - std::min(bytes, kSharedBytes), kLeastBytes);
+    budget.time = std::max(end.Left(budget.time), kLeastTime);
+  }
+  link.Flush();
 }
 
 }  // namespace harrow::worker

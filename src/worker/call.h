@@ -1,13 +1,14 @@
 #pragma once
 
-#include <string_view>
+#include <span>
+#include <string>
 
 #include "worker/link.h"
 
 namespace harrow::worker {
 
-// Serves one serialised pb::Call, fetching its blocks over the link, and sends the reply. A failure
-// of the call becomes that reply; only a broken link or a lack of memory is thrown.
-void ServeCall(std::string_view call, Link& link);
+// Serves each serialised pb::Call, fetching its blocks over the link, and sends its reply. A
+// failure of a call becomes that reply; only a broken link or a lack of memory is thrown.
+void ServeCalls(std::span<const std::string> calls, Link& link);
 
 }  // namespace harrow::worker

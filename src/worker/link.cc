@@ -8,21 +8,30 @@
 #include "base/byte_reader.h"
 
 namespace harrow::worker {
-namespace {
 
-void WriteBoth(const File& file, std::string& head, std::string_view rest) {
-  constexpr size_t kWorthCopying = 32 << 10;  // To spare a write.
-  file.Write(head.append(rest.substr(0, kWorthCopying)));
-  if (rest.size() > kWorthCopying) file.Write(rest.substr(kWorthCopying));
-}
-
-}  // namespace
-
-bool Link::ReadCall(std::string& call) const {
+bool Link::ReadCalls(std::vector<std::string>& calls) const {
   std::array<char, 4> size{};
   if (!in_.Read(size.data(), size.size())) return false;
-  call.resize(LoadBig<uint32_t>(size.data()));
-  return in_.Read(call.data(), call.size());
+  calls.resize(LoadBig<uint32_t>(size.data()));
+  for (std::string& call : calls) {
+    if (!in_.Read(size.data(), size.size())) return false;
+    call.resize(LoadBig<uint32_t>(size.data()));
+    if (!in_.Read(call.data(), call.size())) return false;
+  }
+  return true;
+}
+
+void Link::Append(std::string_view bytes) {
+  constexpr size_t kWorthCopying = 32 << 10;  // To spare a write.
+  unsent_.append(bytes.substr(0, kWorthCopying));
+  if (bytes.size() <= kWorthCopying) return;
+  Flush();
+  out_.Write(bytes.substr(kWorthCopying));
+}
+
+void Link::Flush() {
+  if (!unsent_.empty()) out_.Write(unsent_);
+  unsent_.clear();
 }
 
 void Link::Ask(Command command, size_t stream, uint64_t argument, Window& window,
@@ -32,12 +41,13 @@ void Link::Ask(Command command, size_t stream, uint64_t argument, Window& window
 
 void Link::Send(Command command, size_t stream, uint64_t argument, Window& window, size_t max_bytes,
                 std::string_view payload) {
-  std::string bytes(1, static_cast<char>(command));
-  AppendBig<uint32_t>(bytes, stream);
-  AppendBig<uint64_t>(bytes, argument);
-  AppendBig<uint32_t>(bytes, window.memory.data() - memory_.data());
-  AppendBig<uint32_t>(bytes, std::min(window.memory.size(), max_bytes));
-  WriteBoth(out_, bytes, payload);
+  unsent_ += static_cast<char>(command);
+  AppendBig<uint32_t>(unsent_, stream);
+  AppendBig<uint64_t>(unsent_, argument);
+  AppendBig<uint32_t>(unsent_, window.memory.data() - memory_.data());
+  AppendBig<uint32_t>(unsent_, std::min(window.memory.size(), max_bytes));
+  Append(payload);
+  Flush();
   window.awaited = true;
   awaited_.push_back(&window);
 }
@@ -82,12 +92,12 @@ std::string Link::Exchange(Command command, std::string_view payload) {
   return std::move(told_.overflow);
 }
 
-void Link::Finish(std::string_view reply, std::string_view batches) const {
-  std::string bytes(1, static_cast<char>(Command::kDone));
-  AppendBig<uint32_t>(bytes, reply.size());
-  AppendBig<uint32_t>(bytes, batches.size());
-  WriteBoth(out_, bytes, reply);
-  if (!batches.empty()) out_.Write(batches);
+void Link::Finish(std::string_view reply, std::string_view batches) {
+  unsent_ += static_cast<char>(Command::kDone);
+  AppendBig<uint32_t>(unsent_, reply.size());
+  AppendBig<uint32_t>(unsent_, batches.size());
+  Append(reply);
+  Append(batches);
 }
 
 void Link::TellOfCrash(std::string_view words) const {

@@ -1,6 +1,7 @@
 // A worker's side of its two pipes and its shared memory. Worker.java is the other side.
 //
-// The shim starts a call with a sized pb::Call. The worker then sends commands, each of
+// The shim sends an i32 count and so many calls, each a sized pb::Call. The worker serves them in
+// turn. During a call it sends commands, each of
 //
 //   u8 kind, i32 stream, i64 argument, i32 window's offset, i32 window's size
 //
@@ -47,6 +48,7 @@
 #include <deque>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/file.h"
 
@@ -93,7 +95,7 @@ class Link {
   }
 
   // Returns false when the shim has gone.
-  bool ReadCall(std::string& call) const;
+  bool ReadCalls(std::vector<std::string>& calls) const;
 
   // Does not wait. The window must stay put until it has been awaited.
   void Ask(Command command, size_t stream, uint64_t argument, Window& window,
@@ -110,7 +112,10 @@ class Link {
   // The same, but its answer is of no interest.
   void Tell(Command command, std::string_view payload);
 
-  void Finish(std::string_view reply, std::string_view batches = {}) const;
+  // Ends a call. A small reply is held back until the next command or Flush(), so that the shim
+  // wakes once for several.
+  void Finish(std::string_view reply, std::string_view batches = {});
+  void Flush();
 
   // Safe in a signal's handler.
   [[noreturn]] void TellOfCrash(std::string_view words) const;
@@ -119,9 +124,11 @@ class Link {
   void Send(Command command, size_t stream, uint64_t argument, Window& window, size_t max_bytes,
             std::string_view payload);
   void ReadAnswer();
+  void Append(std::string_view bytes);
 
   File in_;
   File out_;
+  std::string unsent_;
   std::string_view memory_;
   std::deque<Window*> awaited_;
   Window told_{memory_.substr(0, 0)};

@@ -52,6 +52,7 @@ void PrepareForLargeReplies() {
   mallopt(M_MMAP_THRESHOLD, kKeptBytes);
   mallopt(M_TRIM_THRESHOLD, kKeptBytes);
   fcntl(STDOUT_FILENO, F_SETPIPE_SZ, kPipeBytes);
+  fcntl(STDIN_FILENO, F_SETPIPE_SZ, kPipeBytes);
 }
 
 std::string_view MapShared(const char* path) {
@@ -92,10 +93,11 @@ void Run(std::span<char*> arguments) {
             TakePipe(STDOUT_FILENO, STDERR_FILENO), MapShared(arguments[1]));
   StandBack(std::stoul(arguments[2]), arguments[3]);
   link.Finish(Greeting());
-  for (std::string call; link.ReadCall(call); alarm(0)) {
+  link.Flush();
+  for (std::vector<std::string> calls; link.ReadCalls(calls); alarm(0)) {
     alarm(kLongestCallSeconds);
     link_in_call = &link;
-    ServeCall(call, link);
+    ServeCalls(calls, link);
     link_in_call = nullptr;
     if (plugin::LoadedFile::newest != nullptr && !plugin::SignalStack::wanted) {
       plugin::CrashReport::Catch(TellOfCrash);

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from harness import wait_for
-from harness.cluster import FAST
+from harness.cluster import FAST, SERVERS
 from harness.command import finish
 from harness.graphs import load_edges, walk
 from harness.plugins import EXAMPLES, PLUGINS
@@ -45,6 +45,42 @@ def test_where_no_server_may_wait_the_client_walks(hbase, table):
     hbase.harrow("detach", table)
     outcome = walk(hbase.harrow, table, "a", "--hops=2")
     assert (outcome.rows, outcome.paths) == ([("b", 1), ("c", 2)], {"client"})
+
+
+def test_a_servers_regions_share_one_worker_call(hbase, stock, table):
+    def queued():
+        return sum(hbase.metrics(it).get("QueuedHopPages", 0) for it in SERVERS)
+
+    hubs = [f"h{n:02}" for n in range(12)]
+    hbase.create(table, {"_e": {}}, splits=hubs[1:])
+    # The edges of a server's hubs are more than one call may bring.
+    ends = {hub: [f"{hub}{n:03}".ljust(2000, "x") for n in range(400)] for hub in hubs}
+    load_edges(hbase.harrow, table, [(hub, to) for hub in hubs for to in ends[hub]])
+    before = queued()
+    for flushed in (False, True):
+        if flushed:
+            stock.flush(table)
+        outcome = walk(hbase.harrow, table, *hubs, "--hops=1")
+        assert outcome.rows == [(to, 1) for hub in hubs for to in ends[hub]]
+        assert outcome.stats["client_calls"] == 1
+        assert outcome.stats["paths"][FAST] > len(hubs)
+    wait_for(lambda: queued() >= before + len(hubs))
+
+
+def test_a_hop_that_fails_leaves_its_worker_fit_for_the_next(hbase, stock, table):
+    starts = "abcdefghi"
+    hbase.create(table, {"e": {}}, splits=list(starts[1:]))
+    step = {"family": "e", "edge_where": "CAST(value AS INTEGER) > 0"}
+    stock.write(table, changes=[put(at, f"e:{at}{at}", "1") for at in starts])
+    for bad in starts[::4]:
+        stock.write(table, changes=[put(bad, f"e:{bad}{bad}", "many")])
+        failed = walk(hbase.harrow, table, *starts, "--hops=1", steps=[step])
+        assert (failed.status, failed.out) == (1, "")
+        assert "'many'" in failed.err
+        stock.write(table, changes=[put(bad, f"e:{bad}{bad}", "1")])
+        outcome = walk(hbase.harrow, table, *starts, "--hops=1", steps=[step])
+        assert outcome.rows == [(at + at, 1) for at in starts]
+        assert outcome.stats["client_calls"] == 1
 
 
 @pytest.mark.long

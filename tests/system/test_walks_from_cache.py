@@ -32,8 +32,9 @@ def compare(harrow, table, rng, edges, step=None):
     return cached / read
 
 
-@needs_blocks
 def test_edges_that_change_are_seen_at_once(host, table):
+    if host.path == "cells":
+        pytest.skip("this HBase has no block path or cache")
     rng = random.Random(1)
     edges = random_edges(rng)
     host.create(table, "d", splits=SPLITS)

@@ -17,7 +17,7 @@ public final class Engine {
   private static final Map<List<Object>, Engine> ENGINES = new HashMap<>();
 
   final WorkerPool workers;
-  final WorkerPool hopWorkers;
+  public final WorkerPool hopWorkers;
   public final WorkerPool triggerWorkers;
   public final Peers peers = new Peers();
   public final OtherTables otherTables = new OtherTables();

@@ -30,13 +30,14 @@ public final class Metric {
   static final String TRIGGER_REJECTIONS = "triggerRejections";
   static final String WALKS = "walks";
   static final String HOPS = "hopPages";
+  static final String QUEUED_HOPS = "queuedHopPages";
   public static final String CANCELLED = "queriesCancelled";
   public static final String TIMED_OUT = "queriesTimedOut";
   public static final String SLOW = "slowQueries";
   private static final String[] COUNTERS = {PACKED_ENTRIES, CACHED_ROWS, CACHE_BYTES,
       CACHE_EVICTIONS, CACHE_REFILLS, HANDOVERS, OVERRULED, CALLS, ROWS, BYTES, FALLBACKS, REFUSALS,
       RESTARTS, NATIVE_AGGREGATES, STOCK_AGGREGATES, INDEX_ENTRIES, TRIGGER_CHANGES,
-      TRIGGER_REJECTIONS, WALKS, HOPS, CANCELLED, TIMED_OUT, SLOW};
+      TRIGGER_REJECTIONS, WALKS, HOPS, QUEUED_HOPS, CANCELLED, TIMED_OUT, SLOW};
 
   /** A histogram of microseconds. */
   public enum Latency {

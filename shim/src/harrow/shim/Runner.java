@@ -23,7 +23,6 @@ import harrow.shim.worker.Worker;
 import harrow.shim.worker.WorkerPool;
 import java.io.IOException;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
@@ -110,15 +109,36 @@ public final class Runner implements AutoCloseable {
         : run(request, engine.hopWorkers, safeObservers, () -> null);
   }
 
+  /** The first half of a server's hop, for a worker that is to serve several in one go. */
+  public OpenCall queueHop(Request request, Collection<String> safeObservers, Worker worker)
+      throws IOException {
+    String fallback = check(request, safeObservers);
+    OpenCall call = OpenCall.open(this, request, fallback, worker, () -> null);
+    call.queue();
+    return call;
+  }
+
+  /** The second half. */
+  public Proto.Reply finishHop(OpenCall call) throws IOException {
+    metrics.counter(Metric.HOPS).increment();
+    metrics.counter(Metric.QUEUED_HOPS).increment();
+    return count(call.request, call::await);
+  }
+
+  private interface Work {
+    Proto.Reply run() throws IOException;
+  }
+
   private Proto.Reply run(Request request, WorkerPool pool, Collection<String> safeObservers,
       Supplier<Failure> verdict) throws IOException {
-    if (request.message.hasBackfill()) {
-      throw Failure.malformed(); // Its entries tell of cells that have been deleted.
-    }
+    return count(request, () -> runPage(request, pool, safeObservers, verdict));
+  }
+
+  private Proto.Reply count(Request request, Work work) throws IOException {
     metrics.counter(Metric.CALLS).increment();
     long began = System.nanoTime();
     try {
-      Proto.Reply reply = runPage(request, pool, safeObservers, verdict);
+      Proto.Reply reply = work.run();
       if (request.message.hasWalk()) {
         metrics.counter(Metric.WALKS).increment();
       }
@@ -136,42 +156,39 @@ public final class Runner implements AutoCloseable {
     }
   }
 
-  private Proto.Reply runPage(Request request, WorkerPool pool, Collection<String> safeObservers,
-      Supplier<Failure> verdict) throws IOException {
+  /** Throws unless the caller may have the request run. Returns why blocks will not do, or null. */
+  private String check(Request request, Collection<String> safeObservers) throws IOException {
+    if (request.message.hasBackfill()) {
+      throw Failure.malformed(); // Its entries tell of cells that have been deleted.
+    }
     checkSwitch();
     checkWhole();
     // What a method or a walk reads is checked as it asks for it.
-    boolean asks = !request.isPage();
-    String fallback = asks ? null : Access.check(region, request.scan, safeObservers);
+    return request.isPage() ? Access.check(region, request.scan, safeObservers) : null;
+  }
+
+  private Proto.Reply runPage(Request request, WorkerPool pool, Collection<String> safeObservers,
+      Supplier<Failure> verdict) throws IOException {
+    request.letGetsPass();
+    String fallback = check(request, safeObservers);
+    request.letGetsPass();
     Proto.Reply cells =
-        !asks && fallback == null && FewRows.suit(request) ? readFew(request) : null;
+        request.isPage() && fallback == null && FewRows.suit(request) ? readFew(request) : null;
     if (cells != null) {
       return cells;
     }
     Claim claim = pool == engine.workers
-        ? new Claim(Internals.callerName(), request.message.getSpentMs(), !asks)
+        ? new Claim(Internals.callerName(), request.message.getSpentMs(), request.isPage())
         : Claim.NOW_OR_NEVER;
     try (WorkerPool.Lease lease = lease(pool, request.plugin(), claim);
-         Internals.Quota quota = Internals.takeQuota(environment);
-         Page page = new Page(this, request.plugin(), purposeOf(request), verdict)) {
-      page.awaitCap(request, lease.worker);
-      page.checkCaller();
-      ByteString table = copyFrom(region.getRegionInfo().getTable().getName());
-      WorkerProto.Call.Builder call =
-          asks ? WorkerProto.Call.newBuilder().setTable(table) : page.open(request, fallback);
-      List<ByteString> cuts = asks ? Collections.emptyList() : page.cut(cutter, settings.workers);
+         OpenCall call = OpenCall.open(this, request, fallback, lease.worker, verdict)) {
+      List<ByteString> cuts = call.cut(cutter);
       if (!cuts.isEmpty()) {
         return Proto.Reply.newBuilder().addAllCuts(cuts).build();
       }
-      try {
-        Proto.Reply reply = page.run(lease.worker, call.setRequest(request.message));
-        return reply.toBuilder().setPath(page.path()).setReason(page.reason()).build();
-      } finally {
-        metrics.counter(Metric.FALLBACKS).increment(page.fellBack() ? 1 : 0);
-        metrics.counter(Metric.BYTES).increment(page.bytesRead());
-        // A scanner charges for its own blocks.
-        quota.charge(page.blockBytesRead());
-      }
+      request.letGetsPass();
+      call.queue();
+      return call.await();
     }
   }
 
@@ -183,10 +200,6 @@ public final class Runner implements AutoCloseable {
       quota.charge(bytes);
       return reply;
     }
-  }
-
-  private static Purpose purposeOf(Request request) {
-    return request.message.hasFill() ? Purpose.WARM : Purpose.QUERY;
   }
 
   /** Runs a page that fills the cache, for no caller. No row leaves it, so it needs no right. */

@@ -126,6 +126,12 @@ public final class Page implements AutoCloseable {
 
   /** Returns the worker's Reply, or throws the error in it. */
   public Proto.Reply run(Worker worker, WorkerProto.Call.Builder call) throws IOException {
+    worker.queue(call.build().toByteArray());
+    return runQueued(worker);
+  }
+
+  /** The same, where its call is the oldest that the worker has yet to answer. */
+  public Proto.Reply runQueued(Worker worker) throws IOException {
     running = worker;
     Runnable watch = () -> watch(worker);
     try {
@@ -134,8 +140,7 @@ public final class Page implements AutoCloseable {
       throw closing();
     }
     try {
-      Proto.Reply reply =
-          worker.call(call.build().toByteArray(), engine.throttle.portion(), this::answer);
+      Proto.Reply reply = worker.runNext(engine.throttle.portion(), this::answer);
       if (reply.hasError()) {
         throw Failure.of(reply.getError());
       }

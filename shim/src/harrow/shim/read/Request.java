@@ -1,6 +1,7 @@
 package harrow.shim.read;
 
 import harrow.shim.Failure;
+import harrow.shim.Yielding;
 import harrow.shim.proto.Proto;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -19,6 +20,8 @@ public final class Request {
 
   /** The ordinary scan that reads the same cells, and whatever lies between the ranges. */
   public final Scan scan;
+
+  private final Yielding yielding = new Yielding();
 
   public Request(Proto.Request message, Region region) throws IOException {
     this.message = message;
@@ -56,6 +59,16 @@ public final class Request {
     return !message.hasMethod() && !message.hasWalk();
   }
 
+  /**
+   * For between the steps of opening and closing a page, which together take longer than a get. A
+   * look-up is as urgent as one.
+   */
+  public void letGetsPass() {
+    if (isPage() && !message.getLookUp() && !message.getTakesCells()) {
+      yielding.offer();
+    }
+  }
+
   /** Whether its client has still to ask for some of its rows. */
   public boolean isLeftUnfinishedBy(Proto.Reply reply) {
     byte[] stop = reply.getCovered().getStop().toByteArray();
@@ -65,6 +78,10 @@ public final class Request {
 
   /** The hash of the plugin that it runs, or empty. */
   public String plugin() {
+    return pluginOf(message);
+  }
+
+  public static String pluginOf(Proto.Request message) {
     Proto.Task task = message.hasMethod() ? message.getMethod() : message.getHandler();
     return (task.hasHash() ? task.getHash() : message.getQuery().getPlugin()).toStringUtf8();
   }

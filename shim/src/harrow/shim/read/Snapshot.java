@@ -108,12 +108,14 @@ final class Snapshot implements AutoCloseable {
       guard = region.getScanner(nothing);
       call.setReadPoint(guard.getMvccReadPoint()).setNowMs(System.currentTimeMillis());
 
+      request.letGetsPass();
       byte[][] families = request.scan.getFamilies();
       for (int i = 0; i < families.length; i++) {
         Store store = region.getStore(families[i]);
         call.addFamilies(describe(store.getColumnFamilyDescriptor()));
         int first = sources.size();
         Stores.pin(store, guard.getMvccReadPoint(), sources);
+        request.letGetsPass();
         if (sources.size() > MAX_SOURCES) {
           throw new BlocksUnusable("a region has more than " + MAX_SOURCES + " files");
         }

@@ -74,12 +74,14 @@ public final class Coordinator implements AutoCloseable {
                             .setForeign(foreign)
                             .setRightsChecked(rightsChecked)
                             .build();
-      if (own == null && !foreign && isHere(hops)) {
+      byte[] row = batch.getRow().toByteArray();
+      if (!isHere(hops)) {
+        calls.add(runner.engine.peers.hopAway(runner.environment, table, row, hops));
+      } else if (own == null && !foreign) {
         own = Peers.hopHere(runner, hops);
         calls.add(own);
       } else {
-        byte[] row = batch.getRow().toByteArray();
-        calls.add(runner.engine.peers.hop(runner.environment, table, row, hops));
+        calls.add(runner.engine.peers.hopBeside(runner.environment, table, row, hops));
       }
     }
     if (own != null) {

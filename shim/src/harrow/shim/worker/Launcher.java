@@ -140,6 +140,8 @@ final class Launcher implements AutoCloseable {
   // until its own exec, and until then the kernel refuses to run it.
   private Process spawn(ProcessBuilder builder) throws IOException, InterruptedException {
     builder.environment().clear();
+    // A short call frees and takes hundreds of small pieces. By default glibc keeps 7 of each size.
+    builder.environment().put("GLIBC_TUNABLES", "glibc.malloc.tcache_count=128");
     while (true) {
       try {
         return builder.start();

@@ -10,6 +10,7 @@ import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.hbase.util.ByteStringer;
@@ -49,13 +50,14 @@ public final class Worker {
   public final String plugin;
 
   private final byte[] scratch = new byte[WINDOW_BYTES];
+  private final List<byte[]> unsent = new ArrayList<>();
   private SharedMemory shared;
   private Process process;
   private DataInputStream in;
   private DataOutputStream out;
   private Proto.Inspection greeting;
   private Silence silence;
-  private boolean inCall;
+  private int unanswered; // Calls, with the unsent ones.
   private volatile boolean killed;
   private volatile long awaitedSince;
 
@@ -102,12 +104,17 @@ public final class Worker {
     return greeting.getAdviceList();
   }
 
-  /** Runs one call, filling no more than `portion` bytes of a window, and returns the reply. */
-  public Proto.Reply call(byte[] call, int portion, Feeder feeder) throws IOException {
-    inCall = true;
-    for (Command command = exchange(null, false, call);;) {
+  /** Adds a call to those that `runNext` will send together. None may be under way. */
+  public void queue(byte[] call) {
+    unsent.add(call);
+    unanswered++;
+  }
+
+  /** Returns the oldest call's reply. It fills no more than `portion` bytes of a window. */
+  public Proto.Reply runNext(int portion, Feeder feeder) throws IOException {
+    for (Command command = exchange(null, false);;) {
       if (command.kind == DONE) {
-        inCall = false;
+        unanswered--;
         return replyOf(command);
       }
       if (command.kind == CRASH) {
@@ -116,7 +123,7 @@ public final class Worker {
       int size = command.kind == COPY ? command.windowSize : Math.min(command.windowSize, portion);
       Window window = new Window(shared.slice(command.windowAt, size), scratch);
       boolean ended = feeder.answer(command, window);
-      command = exchange(window, ended, window.overflow());
+      command = exchange(window, ended);
     }
   }
 
@@ -137,16 +144,21 @@ public final class Worker {
     byte[] batches;
   }
 
-  /** Sends a call, or else a filled window, and waits for the next command. */
-  private Command exchange(Window window, boolean ended, byte[] sized) throws Failure {
+  /** Sends a filled window, or else any unsent calls, and waits for the next command. */
+  private Command exchange(Window window, boolean ended) throws Failure {
     awaitedSince = System.nanoTime();
     try {
       if (window != null) {
         out.writeInt(window.sharedBytes());
         out.writeBoolean(ended);
+        writeSized(window.overflow());
+      } else if (!unsent.isEmpty()) {
+        out.writeInt(unsent.size());
+        for (byte[] call : unsent) {
+          writeSized(call);
+        }
+        unsent.clear();
       }
-      out.writeInt(sized.length);
-      out.write(sized);
       out.flush();
       return readCommand();
     } catch (IOException e) {
@@ -154,6 +166,11 @@ public final class Worker {
     } finally {
       awaitedSince = 0;
     }
+  }
+
+  private void writeSized(byte[] bytes) throws IOException {
+    out.writeInt(bytes.length);
+    out.write(bytes);
   }
 
   private Command readCommand() throws IOException {
@@ -263,9 +280,14 @@ public final class Worker {
     return shared.hurry();
   }
 
-  /** False once it has died, or a call has been left half done. */
+  /** Whether it has just so many calls left to answer, and has not been killed. */
+  public boolean owes(int calls) {
+    return unanswered == calls && !killed;
+  }
+
+  /** False once it has died, or a call has been left unanswered. */
   boolean usable() {
-    return !inCall && !killed && process.isAlive();
+    return owes(0) && process.isAlive();
   }
 
   /** Safe from any thread. */
