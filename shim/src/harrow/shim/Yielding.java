@@ -3,14 +3,14 @@ package harrow.shim;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Has one thread offer its processor to others in a long loop, as src/base/yielding.h does for
+ * Has one thread offer its processor to others during long work, as src/base/yielding.h does for
  * workers. Linux may otherwise leave a get waiting for the rest of that thread's turn.
  */
 public final class Yielding {
   private static final long RUN_NANOS = TimeUnit.MICROSECONDS.toNanos(30);
   private static final long LONG_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
-  private long next = System.nanoTime() + RUN_NANOS;
+  private long next = System.nanoTime();
 
   public void offer() {
     long now = System.nanoTime();

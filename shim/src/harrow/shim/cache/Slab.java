@@ -1,5 +1,6 @@
 package harrow.shim.cache;
 
+import harrow.shim.Yielding;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
@@ -115,7 +116,12 @@ final class Slab {
 
   synchronized void write(int offset, byte[] bytes) throws IOException {
     file.seek(offset);
-    file.write(bytes);
+    Yielding yielding = new Yielding();
+    final int step = 32 << 10; // Fresh memory is slow to write.
+    for (int at = 0; at < bytes.length; at += step) {
+      yielding.offer();
+      file.write(bytes, at, Math.min(step, bytes.length - at));
+    }
   }
 
   /** Only of room that has been written, and is still taken. */

@@ -1,6 +1,7 @@
 package harrow.shim.worker;
 
 import harrow.shim.Settings;
+import harrow.shim.Yielding;
 import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -60,7 +61,9 @@ public final class SharedMemory {
     try (FileChannel channel =
              FileChannel.open(file, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
       byte[] zeros = new byte[1 << 16];
+      Yielding yielding = new Yielding();
       while (channel.position() < BYTES) {
+        yielding.offer();
         channel.write(ByteBuffer.wrap(zeros));
       }
       bytes = channel.map(FileChannel.MapMode.READ_WRITE, 0, BYTES);
