@@ -36,7 +36,7 @@ void Fuzz(std::string_view input) {
   // A plugin is trusted, and the system's loader is not under test.
   if (worker::pb::Call call; call.ParseFromString(std::string(input)) && call.has_plugin()) return;
   worker::Link link(MemoryFile(kAnswers), File::Open("/dev/null", O_WRONLY), kMemory);
-  worker::ServeCall(input, link);
+  worker::ServeCalls(std::array{std::string(input)}, link);
 }
 
 }  // namespace harrow::test

@@ -1,5 +1,7 @@
 """Large writes to HBase: as HFiles where that leaves the table as puts would."""
 
+import os
+
 import pytest
 
 from harness import wait_for
@@ -9,6 +11,11 @@ from harness.command import finish
 from harness.indexes import look_up, verify
 from harness.plugins import EXAMPLES
 from harness.stock import put
+
+needs_files = pytest.mark.skipif(
+    "KERBEROS" in os.environ and not os.environ.get("HDFS"),
+    reason="on a local disk under Kerberos, loads go as puts",
+)
 
 
 def loaded_files(hbase, table, family="d"):
@@ -43,6 +50,7 @@ def held(hbase, faults, table, tmp_path):
     return start
 
 
+@needs_files
 def test_files_leave_what_puts_do(hbase, stock, table, on_disk):
     family = {"COMPRESSION": "GZ", "DATA_BLOCK_ENCODING": "FAST_DIFF", "BLOOMFILTER": "ROWCOL"}
     by_puts = f"{table}_puts"
@@ -113,6 +121,7 @@ def test_the_callers_rights_decide(hbase, stock, table):
     assert_loaded(hbase.harrow, table, shift=1)
 
 
+@needs_files
 def test_an_index_is_built_from_files_and_kept_by_a_load(hbase, stock, table):
     harrow = hbase.harrow
     stock.create(table, families={"d": {}})
@@ -131,6 +140,7 @@ def test_an_index_is_built_from_files_and_kept_by_a_load(hbase, stock, table):
 
 
 @pytest.mark.parametrize("change", ["split", "move"])
+@needs_files
 def test_a_region_changes_in_mid_load(hbase, stock, faults, table, held, change):
     process = held()
     getattr(stock, change)(table, row="r012000")
@@ -140,6 +150,7 @@ def test_a_region_changes_in_mid_load(hbase, stock, faults, table, held, change)
     assert_loaded(hbase.harrow, table)
 
 
+@needs_files
 def test_a_file_that_is_sent_again_adds_no_version(hbase, faults, table, held):
     process = held()
     faults.arm("lose-load")
@@ -150,6 +161,7 @@ def test_a_file_that_is_sent_again_adds_no_version(hbase, faults, table, held):
     assert hbase.harrow.sql(f"SELECT count(*) FROM versions({table})") == [(3 * ROWS,)]
 
 
+@needs_files
 def test_a_killed_client_leaves_no_file(hbase, faults, table, held, on_disk):
     process = held(**{"harrow.upload.timeout.ms": "1000"})
     assert unfinished_files(hbase, table) != []
@@ -160,6 +172,7 @@ def test_a_killed_client_leaves_no_file(hbase, faults, table, held, on_disk):
     assert hbase.harrow.scan(table) == []
 
 
+@needs_files
 def test_edges_copies_and_inserts(hbase, stock, store, table):
     harrow = hbase.harrow
     hbase.create(table, {"e": {}})

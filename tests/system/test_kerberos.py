@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from harness import cluster, kerberos
+from harness import bulk, cluster, kerberos
 from harness.cluster import FAST
 from harness.command import Harrow
 from harness.stock import put
@@ -71,6 +71,12 @@ def test_large_calls_and_answers(secure, by_keytab, tmp_path):
     whole_row, values = "SELECT d:v, d:w, d:x FROM big", [(f"x{field}", field, field)]
     for path in ("client", FAST):  # The second is one answer of over 16 MiB.
         assert by_keytab.sql(whole_row, "--path", path) == values
+
+
+def test_a_large_load_on_a_local_disk_goes_as_puts(secure, by_keytab):
+    secure.create("loaded")
+    assert "as puts, because the server's principal does not own" in bulk.load(by_keytab, "loaded")
+    bulk.assert_loaded(by_keytab, "loaded")
 
 
 def test_the_ticket_cache(secure, realm, tmp_path):
