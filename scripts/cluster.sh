@@ -42,6 +42,8 @@ launch() {
   shift
   [[ -z ${KEEP_SESSION:-} ]] || detach="env"
   running "$name" && return
+  # What a killed server has logged may be all that explains a failed test.
+  [[ ! -f $dir/$name.log ]] || cat "$dir/$name.log" >>"$dir/$name.earlier"
   : >"$dir/$name.log"
   "$detach" "${SERVER_JAVA:-java}" "-Dharrow.cluster=$dir/$name" "${java_options[@]}" \
     "-Djava.io.tmpdir=$dir/tmp" -cp "$dir/conf:$dir/lib/*:$dir/hbase-lib/*${LATE_LIB:+:$LATE_LIB/*}" "$@" \
