@@ -6,7 +6,7 @@ import signal
 import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import pytest
 
@@ -137,11 +137,11 @@ def test_an_upgrade_beside_queries(hdfs, flushed):
 
 def test_a_damaged_replica(hdfs, flushed):
     mark = f"<{flushed}>".encode()
-    replicas = [
-        file
-        for file in (hdfs.dir / "hdfs").glob("datanode*/**/finalized/**/blk_*")
-        if (data := file.read_bytes()).startswith(b"DATABLK*") and mark in data
-    ]
+    replicas = []
+    for file in (hdfs.dir / "hdfs").glob("datanode*/**/finalized/**/blk_*"):
+        with suppress(FileNotFoundError):  # HDFS may be deleting another table's.
+            if (data := file.read_bytes()).startswith(b"DATABLK*") and mark in data:
+                replicas.append(file)
     assert len(replicas) == 3
     # Two of them, since a reader keeps to the one that it first chose.
     for file in replicas[:2]:
