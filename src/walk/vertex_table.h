@@ -40,7 +40,7 @@ class VertexTable {
 
   // Spares a small table the steps of growing by so many keys.
   void Expect(size_t more) {
-    const int bits = std::min<int>(std::bit_width(2 * (keys_.size() + more)), kSmallBits);
+    const int bits = std::min(static_cast<int>(std::bit_width(2 * (size() + more))), kSmallBits);
     if (bits <= bits_) return;
     GrowTo(bits);
     keys_.reserve(slots_.size() / 2 + 1);
