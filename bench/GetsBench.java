@@ -1,5 +1,6 @@
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,10 +27,15 @@ final class GetsBench {
     void run() throws Throwable;
   }
 
-  /** `turn` runs back to back, after `setUp`. */
-  private record Load(Work setUp, Work turn, List<Double> getsMs, List<Double> turnsMs) {
+  /** `turn` runs back to back, after `setUp`. `getsMs` has a list for each spell. */
+  private record Load(Work setUp, Work turn, List<List<Double>> getsMs, List<Double> turnsMs) {
     Load(Work setUp, Work turn) {
       this(setUp, turn, new ArrayList<>(), new ArrayList<>());
+    }
+
+    /** The same quantile of each spell. */
+    List<Double> quantiles(double share) {
+      return new ArrayList<>(getsMs.stream().map(it -> Race.quantile(it, share)).toList());
     }
   }
 
@@ -61,7 +67,8 @@ final class GetsBench {
       loads.put("nothing", new Load(clear, rest));
       loads.put("warm queries", new Load(query, query));
       loads.put("cold queries", new Load(clear, () -> uncached.seconds(QUERY, totals)));
-      loads.put("refills", new Load(() -> demandRefill(table, query), rest));
+      loads.put("a flush alone", new Load(() -> flushAfter(clear, table), rest));
+      loads.put("refills", new Load(() -> flushAfter(query, table), rest));
       loads.put("the tuned endpoint", new Load(clear, () -> peers.time("tuned")));
 
       for (int i = 0; i < WARM_UP_GETS; i++) {
@@ -89,9 +96,9 @@ final class GetsBench {
     rig.drop(chunks.name);
   }
 
-  /** A flush gives each cached region a new file. Its cell is one that no query or get reads. */
-  private void demandRefill(Table table, Work query) throws Throwable {
-    query.run();
+  /** Gives each region a new file, and so a refill if it is cached. Nothing reads the new cell. */
+  private void flushAfter(Work first, Table table) throws Throwable {
+    first.run();
     for (byte[] start : rig.connection().getRegionLocator(chunks.name).getStartKeys()) {
       byte[] row =
           table.getScanner(new Scan().withStartRow(start).setOneRowLimit()).next().getRow();
@@ -120,20 +127,25 @@ final class GetsBench {
         load.turnsMs.add(1000 * Race.secondsSince(start));
       }
     });
+    List<Double> getsMs = new ArrayList<>();
+    load.getsMs.add(getsMs);
     for (long start; table != null && (start = System.nanoTime()) < until;
          LockSupport.parkNanos(GET_INTERVAL_NANOS)) {
       get(table);
-      load.getsMs.add(1000 * Race.secondsSince(start));
+      getsMs.add(1000 * Race.secondsSince(start));
     }
     turns.get();
   }
 
+  /** One pause of a JVM spoils the p99 of a spell, an idle one too. So the median spell counts. */
   private static void report(Map<String, Load> loads, Map<String, Load> alone) {
-    double idle = Race.quantile(loads.get("nothing").getsMs, 0.99);
+    double idle = Race.quantile(loads.get("nothing").quantiles(0.99), 0.5);
     loads.forEach((name, load) -> {
-      double p99 = Race.quantile(load.getsMs, 0.99);
-      System.out.printf("  gets beside %-18s median %5.2f ms, p99 %6.2f ms, %5.2fx (%d gets)%n",
-          name, Race.quantile(load.getsMs, 0.5), p99, p99 / idle, load.getsMs.size());
+      List<Double> p99 = load.quantiles(0.99);
+      System.out.printf(
+          "  gets beside %-18s median %5.2f ms, p99 %5.2f ms (%.2f to %.2f), %5.2fx%n", name,
+          Race.quantile(load.quantiles(0.5), 0.5), Race.quantile(p99, 0.5), Collections.min(p99),
+          Collections.max(p99), Race.quantile(p99, 0.5) / idle);
     });
     alone.forEach((name, load) -> {
       System.out.printf("  %s take %.1f ms beside the gets, and %.1f ms alone%n", name,
