@@ -42,9 +42,9 @@ public final class OpenCall implements AutoCloseable {
     try {
       opened.page.awaitCap(request, worker);
       opened.page.checkCaller();
-      ByteString table = copyFrom(runner.region.getRegionInfo().getTable().getName());
       opened.call = request.isPage() ? opened.page.open(request, fallback)
-                                     : WorkerProto.Call.newBuilder().setTable(table);
+                                     : WorkerProto.Call.newBuilder().setTable(copyFrom(
+                                         runner.region.getRegionInfo().getTable().getName()));
       return opened;
     } finally {
       if (opened.call == null) {

@@ -51,7 +51,11 @@ public final class HopServer {
   private Proto.HopReplies serve(List<Proto.Hops.Call> calls) throws IOException {
     long start = System.nanoTime();
     for (List<Proto.Hops.Call> rest = calls; !rest.isEmpty();) {
-      if (rest.size() == 1 || !runTogether(rest)) {
+      int answered = replies.getRepliesCount();
+      if (rest.size() > 1 && mayShareWorker(rest.get(0))) {
+        runTogether(rest);
+      }
+      if (replies.getRepliesCount() == answered) {
         runAlone(rest.get(0));
       }
       if (bytes > ENOUGH_BYTES || System.nanoTime() - start > ENOUGH_NANOS) {
@@ -73,17 +77,16 @@ public final class HopServer {
 
   /**
    * Hands the first of the calls to one worker at once, since to wake it takes longer than a small
-   * hop does. Returns false if it has answered none.
+   * hop does. It may answer none.
    */
-  private boolean runTogether(List<Proto.Hops.Call> calls) throws IOException {
-    WorkerPool.Lease lease = mayShareWorker(calls.get(0)) ? leaseOrNull() : null;
+  private void runTogether(List<Proto.Hops.Call> calls) throws IOException {
+    WorkerPool.Lease lease = leaseOrNull();
     if (lease == null) {
-      return false;
+      return;
     }
     Deque<OpenCall> queued = new ArrayDeque<>();
     try {
       queue(calls, lease.worker, queued);
-      boolean any = !queued.isEmpty();
       // A call that is left half done hides the replies to those after it.
       while (!queued.isEmpty() && lease.worker.owes(queued.size())) {
         try (OpenCall call = queued.remove()) {
@@ -92,7 +95,6 @@ public final class HopServer {
           addError(e);
         }
       }
-      return any;
     } finally {
       queued.forEach(OpenCall::close);
       lease.close();
