@@ -2,6 +2,7 @@
 
 import os
 import random
+import signal
 import statistics
 import time
 from pathlib import Path
@@ -9,7 +10,16 @@ from pathlib import Path
 import pytest
 
 from harness import wait_for
-from harness.cluster import AGGREGATES, SERVERS, alive, coprocessors, kill, needs_blocks, running
+from harness.cluster import (
+    AGGREGATES,
+    SERVERS,
+    alive,
+    coprocessors,
+    has_input,
+    kill,
+    needs_blocks,
+    running,
+)
 from harness.plugins import long
 from harness.stock import put
 
@@ -83,23 +93,44 @@ def test_it_is_refilled_after_a_compaction_unless_paused(hbase, stock, table):
     wait_for(lambda: counter(hbase, "CacheRefills") > refills)
 
 
-def test_a_refills_worker_is_kept_and_replaced(hbase, stock, table, tmp_path):
-    def worker_that_caches(rows):
-        stock.write(table, changes=[put(f"x{rows}", "d:v", 0)])
-        stock.flush(table)
-        wait_for(lambda: cached_rows(hbase, table) == {rows})
-        [worker] = set(hbase.workers(tmp_path, refills=True)) - set(hbase.workers(tmp_path))
-        return worker
+def worker_that_refills(hbase, table, folder, rows):
+    """Flushes one more row, and returns once the cache has that many."""
+    hbase.stock.write(table, changes=[put(f"x{rows}", "d:v", 0)])
+    hbase.stock.flush(table)
+    wait_for(lambda: cached_rows(hbase, table) == {rows})
+    [worker] = set(hbase.workers(folder, refills=True)) - set(hbase.workers(folder))
+    return worker
 
+
+def test_a_refills_worker_is_kept_and_replaced(hbase, table, tmp_path):
     fill(hbase, table, values={"harrow.work.dir": str(tmp_path)})
     ask(hbase.harrow, table)
-    first = worker_that_caches(ROWS + 1)
-    assert worker_that_caches(ROWS + 2) == first
+    first = worker_that_refills(hbase, table, tmp_path, ROWS + 1)
+    assert worker_that_refills(hbase, table, tmp_path, ROWS + 2) == first
     kill(first)
-    second = worker_that_caches(ROWS + 3)
+    second = worker_that_refills(hbase, table, tmp_path, ROWS + 3)
     assert ask(hbase.harrow, table) == (TOTAL, ROWS + 3)
     hbase.harrow("drop", table, "--yes")
     wait_for(lambda: not alive(second))
+
+
+def test_a_refill_does_not_undo_a_clear(hbase, stock, table, tmp_path):
+    values = {"harrow.work.dir": str(tmp_path), "harrow.worker.timeout.ms": "600000"}
+    fill(hbase, table, values=values)
+    ask(hbase.harrow, table)
+    worker = worker_that_refills(hbase, table, tmp_path, ROWS + 1)
+    wait_for(lambda: stock.pins(table) == 0)
+    os.kill(worker, signal.SIGSTOP)
+    try:
+        stock.write(table, changes=[put("y", "d:v", 0)])
+        stock.flush(table)
+        wait_for(lambda: has_input(worker))
+        hbase.harrow("cache", "clear", table)
+        assert stock.pins(table) > 0
+    finally:
+        os.kill(worker, signal.SIGCONT)
+    wait_for(lambda: stock.pins(table) == 0)
+    assert cached_rows(hbase, table) == set()
 
 
 def test_it_outlives_workers_and_a_reopening(hbase, stock, table, tmp_path):

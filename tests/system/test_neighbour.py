@@ -8,7 +8,7 @@ import signal
 import pytest
 
 from harness import wait_for, wire
-from harness.cluster import FAST, alive, needs_blocks, read_proc
+from harness.cluster import FAST, alive, read_proc
 from harness.command import finish
 from harness.pool import Pool
 from harness.stock import put
@@ -108,19 +108,6 @@ def test_a_long_scan_is_paged_and_gets_go_on(hbase, stock, table, pool):
         assert outcome.rows == [(1,)]
         assert outcome.stats["paths"][FAST] > 1
     assert gets > 1
-
-
-@needs_blocks
-def test_a_refill_does_not_undo_a_clear(hbase, table, pool):
-    """The cap on reads makes the refill long."""
-    pool = pool({"read.bytes.per.second": 15_000})
-    hbase.harrow("cache", "warm", table, "d:v")
-    worker = pool.worker()
-    hbase.harrow("compact", table)
-    wait_for(lambda: set(hbase.workers(pool.folder, refills=True)) - {worker})
-    hbase.harrow("cache", "clear", table)
-    wait_for(lambda: hbase.stock.pins(table) == 0)
-    assert hbase.harrow.rows("cache", "show", table) == []
 
 
 def test_a_scan_leaves_the_block_cache_alone(stock, table, pool):

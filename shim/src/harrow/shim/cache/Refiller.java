@@ -126,8 +126,10 @@ final class Refiller {
 
   private void refill(List<Proto.Request> requests) throws IOException, InterruptedException {
     runner.checkSwitch();
-    try (
-        WorkerPool.Lease lease = runner.lease(runner.engine.refillWorker, "", Claim.NOW_OR_NEVER)) {
+    // Not by Runner.lease, whose histogram is of the time that callers wait.
+    WorkerPool pool = runner.engine.refillWorker;
+    try (WorkerPool.Lease lease = pool.lease("", Claim.NOW_OR_NEVER, runner.metrics,
+             () -> Worker.start(runner.settings, "", pool.role))) {
       for (Proto.Request request : requests) {
         for (Proto.Range.Builder rest = request.getRanges(0).toBuilder();;) {
           Proto.Range covered =
