@@ -150,7 +150,7 @@ class HFileFolder : public Cluster {
     Refuse();
   }
   void Flush(const std::string&) override { Refuse(); }
-  void Compact(const std::string&) override { Refuse(); }
+  bool Compact(const std::string&) override { Refuse(); }
   void AddPlugin(const std::string&, const pb::Plugin&, const std::string&) override { Refuse(); }
   void RemovePlugin(const std::string&, const std::string&) override { Refuse(); }
   void ChangePlugins(const std::string&,

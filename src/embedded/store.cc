@@ -167,7 +167,7 @@ class Store : public Cluster {
     ChangeFiles([&] { FlushLocked(Require(table)); });
   }
 
-  void Compact(const std::string& table) override {
+  bool Compact(const std::string& table) override {
     Require(table);
     ChangeFiles([&] {
       FlushLocked(Require(table));
@@ -192,6 +192,7 @@ class Store : public Cluster {
         }
       });
     });
+    return true;
   }
 
   void AddPlugin(const std::string& table, const pb::Plugin& plugin,
@@ -322,8 +323,11 @@ class Store : public Cluster {
 
   void Tidy(const TableEntry& entry) {
     if (catalog_->CellBytes(entry.id) <= kFlushBytes) return;
-    if (entry.files.size() >= kMaxFiles) return Compact(entry.info.name);
-    ChangeFiles([&] { FlushLocked(Require(entry.info.name), kGrownFileBytes); });
+    if (entry.files.size() >= kMaxFiles) {
+      Compact(entry.info.name);
+    } else {
+      ChangeFiles([&] { FlushLocked(Require(entry.info.name), kGrownFileBytes); });
+    }
   }
 
   // Returns false if there is no store yet.

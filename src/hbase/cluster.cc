@@ -1,13 +1,11 @@
 #include "hbase/cluster.h"
 
-#include <absl/strings/match.h>
-
 #include <future>
-#include <thread>
 
 #include "base/escape.h"
 #include "hbase/bulk_writer.h"
 #include "hbase/catalog.h"
+#include "hbase/compaction.h"
 #include "hbase/deploy.h"
 #include "hbase/descriptor.h"
 #include "hbase/indexes.h"
@@ -21,14 +19,6 @@
 
 namespace harrow::hbase {
 namespace {
-
-template <class Result = pb::Empty>
-Result CallRegion(Rpc& rpc, const Shard& region, std::string_view method, bool flag) {
-  pb::RegionCall call;
-  NameRegion(region.region, call.mutable_region());
-  if (flag) call.set_flag(true);
-  return rpc.Call<Result>({region.server, kAdminService, method}, call);
-}
 
 harrow::pb::Schema SchemaOf(Session& session, const pb::TableDescriptor& table) {
   const auto id = GetAttribute(table, kSchemaAttribute);
@@ -188,34 +178,9 @@ void RemoteCluster::Recover(const std::string& table) {
   const Replacement undoing(session_, table);
 }
 
-void RemoteCluster::Flush(const std::string& table) {
-  session_.locator.ForEachRegion(table, {}, [&](const Shard& region) {
-    CallRegion(session_.rpc, region, "FlushRegion", false);
-  });
-}
+void RemoteCluster::Flush(const std::string& table) { FlushTable(session_, table); }
 
-void RemoteCluster::Compact(const std::string& table) {
-  constexpr std::chrono::milliseconds kPollInterval{50};
-  // HBase would accept the request, and do nothing.
-  if (const auto described = session_.master.Describe(table)) {
-    const std::string enabled = GetAttribute(*described, "COMPACTION_ENABLED").value_or("true");
-    if (!absl::EqualsIgnoreCase(enabled, "true")) {
-      Fail(Code::kUnsupported, "table {} has COMPACTION_ENABLED off; turn it on in HBase's shell",
-           Quote(table));
-    }
-  }
-  Flush(table);
-  session_.locator.ForEachRegion(table, {}, [&](const Shard& region) {
-    CallRegion(session_.rpc, region, "CompactRegion", true);
-  });
-  session_.locator.ForEachRegion(table, {}, [&](const Shard& region) {
-    while (CallRegion<pb::RegionStatus>(session_.rpc, region, "GetRegionInfo", true).compaction() !=
-           0) {
-      session_.rpc.deadline().Check();
-      std::this_thread::sleep_for(kPollInterval);
-    }
-  });
-}
+bool RemoteCluster::Compact(const std::string& table) { return CompactTable(session_, table); }
 
 void RemoteCluster::AddPlugin(const std::string& table, const harrow::pb::Plugin& plugin,
                               const std::string& binary) {

@@ -29,7 +29,7 @@ class RemoteCluster : public Cluster {
                                     bool maybe_made, Rejections& rejections) override;
   void Recover(const std::string& table) override;
   void Flush(const std::string& table) override;
-  void Compact(const std::string& table) override;
+  bool Compact(const std::string& table) override;
   void AddPlugin(const std::string& table, const harrow::pb::Plugin& plugin,
                  const std::string& binary) override;
   void ChangePlugins(const std::string& table,

@@ -1,4 +1,5 @@
 #include "hbase/indexes.h"
+#include "hbase/compaction.h"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
@@ -67,12 +68,7 @@ void CreateIndexTable(Session& session, const pb::TableDescriptor& table, const 
 // A build leaves a file for each page. The index serves while they are merged, which for a large
 // one takes far longer than the build.
 void StartCompaction(Session& session, const Index& index) try {
-  session.locator.ForEachRegion(IndexTableName(index), {}, [&](const Shard& region) {
-    pb::RegionCall call;
-    NameRegion(region.region, call.mutable_region());
-    call.set_flag(true);
-    session.rpc.Call({region.server, kAdminService, "CompactRegion"}, call);
-  });
+  RequestCompaction(session, IndexTableName(index));
 } catch (const Error& error) {
   if (error.code() != Code::kNotFound && error.code() != Code::kDenied) throw;
 }

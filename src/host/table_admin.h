@@ -23,9 +23,10 @@ class TableAdmin {
   virtual void Create(const std::string& table, const TableLayout& layout) = 0;
   virtual void Drop(const std::string& table) = 0;
 
-  // Each returns when the work is done. Compact also drops deleted and surplus versions.
+  // Each returns when the work is done. Compact also drops deleted and surplus versions, and
+  // returns false if HBase will not compact the table.
   virtual void Flush(const std::string& table) = 0;
-  virtual void Compact(const std::string& table) = 0;
+  virtual bool Compact(const std::string& table) = 0;
 
   // Replaces any plugin of that name.
   virtual void AddPlugin(const std::string& table, const pb::Plugin& plugin,

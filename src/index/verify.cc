@@ -116,7 +116,12 @@ uint64_t Shed(Cluster& cluster, const Target& target, const client::ReadOptions&
 
 void CompactAndShed(Cluster& cluster, const std::string& table, const client::ReadOptions& options,
                     client::Stats& stats) {
-  cluster.Compact(table);
+  if (!cluster.Compact(table)) {
+    Fail(Code::kUnsupported,
+         "HBase will not compact table {}; in its shell, look at compaction_switch, and at the "
+         "table's COMPACTION_ENABLED, READONLY and compaction policy",
+         Quote(table));
+  }
   for (const pb::Index& index : Indexes(cluster.Open(table)->info().indexes)) {
     if (index.state() != pb::Index::READY) continue;
     try {

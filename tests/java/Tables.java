@@ -130,6 +130,11 @@ final class Tables {
     }
   }
 
+  /** Turns every server's compactions on, or off if the number is 0. */
+  void switchCompactions(Call call) throws IOException {
+    connections.admin().compactionSwitch(call.number != 0, new ArrayList<>());
+  }
+
   void compact(Call call) throws Exception {
     Admin admin = connections.admin();
     if (call.major) {

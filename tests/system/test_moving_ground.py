@@ -96,11 +96,6 @@ def test_a_flush_or_compaction_changes_nothing(hbase, stock, table, tmp_path, mo
     assert (outcome.rows, outcome.paths, outcome.stats["retries"]) == ([(3, 13, 10)], {FAST}, 0)
 
 
-def test_a_compaction_that_hbase_would_ignore_is_refused(hbase, table):
-    hbase.create(table, values={"COMPACTION_ENABLED": "false"})
-    assert "COMPACTION_ENABLED" in hbase.harrow.error("compact", table)
-
-
 def test_a_deleted_version_uncovers_what_a_scan_shows(hbase, stock, table):
     hbase.create(table)
     for version in (1, 2):

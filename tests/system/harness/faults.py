@@ -1,4 +1,4 @@
-"""The test's side of FaultObserver and ReplyObserver, in tests/java/server."""
+"""The test's side of ReplyObserver and its subclasses, in tests/java/server."""
 
 from harness import wait_for
 
