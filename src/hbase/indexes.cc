@@ -1,5 +1,4 @@
 #include "hbase/indexes.h"
-#include "hbase/compaction.h"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
@@ -10,6 +9,7 @@
 
 #include "base/escape.h"
 #include "hbase/catalog.h"
+#include "hbase/compaction.h"
 #include "hbase/deploy.h"
 #include "hbase/descriptor.h"
 #include "host/errors.h"

@@ -130,7 +130,7 @@ def test_a_refill_does_not_undo_a_clear(hbase, stock, table, tmp_path):
     finally:
         os.kill(worker, signal.SIGCONT)
     wait_for(lambda: stock.pins(table) == 0)
-    assert cached_rows(hbase, table) == set()
+    assert hbase.harrow.rows("cache", "show", table) == []
 
 
 def test_it_outlives_workers_and_a_reopening(hbase, stock, table, tmp_path):
